@@ -1,0 +1,115 @@
+# shellcheck shell=bash disable=SC2154,SC2034  # The recipe sets the options, and uses what is set here.
+# Stages 0 to 5, which both recipes share: from a corpus to a GMM and a network, each as a model folder.
+
+# Paths that users give are relative to where they stand; a recipe works in its own folder.
+start_recipe() {
+  local option
+  for option in corpus more_train unseen dict lang gmm mfcc_config pitch_config alignments share_with network "$@"; do
+    if [[ $option == corpus && $corpus =~ ^(demo|speechocean762|tw_placenames)$ && ! -e $corpus ]]; then continue; fi
+    if [[ $option == corpus && $corpus == demo ]]; then continue; fi
+    if [ -n "${!option}" ]; then
+      [ -e "${!option}" ] || die "--${option//_/-} ${!option}: no such file or folder"
+      printf -v "$option" %s "$(realpath "${!option}")"
+    fi
+  done
+  [[ -z $gmm || -n $lang ]] || die "--gmm needs --lang, the lang directory that the model was trained with"
+  cd "$recipe" || exit
+  ../../local/setup.sh
+  . ./path.sh
+  . ./cmd.sh
+  . utils/stages.sh
+
+  # The name goes into Kaldi's command lines, so it holds nothing that a shell would read.
+  name=$(basename "${name:-$corpus}" | tr -c 'A-Za-z0-9_.\200-\377\n-' _ | sed 's/^[.-]/_/; s/JOB/job/g')
+  data=data/$name exp=exp/$name
+  mfcc_config=${mfcc_config:-conf/mfcc.conf}
+  splits=(train dev test)
+  if [ "$corpus" = demo ]; then gmm_size=(--leaves 300 --gaussians 1500 --mono-utterances 150); fi
+  systems=(gmm)
+  if [[ $epochs -gt 0 || -n $network ]]; then systems+=(network); fi
+  claim_folders "$data" "$exp"
+}
+
+# Runs a Python stage through the dispatcher, with --nj workers in one job. Usage: python_job LOG_NAME COMMAND...
+python_job() {
+  $train_cmd --num-threads "$nj" "$exp/log/$1.log" siann-recipe "$2" --nj "$nj" "${@:3}"
+  grep -h '^  ' "$exp/log/$1.log" | grep -v ': [0-9]* of [0-9]*$' >&2 || true
+}
+
+# Dispatchers parse their arguments again, so a user's path travels as a link with a plain name.
+linked() {
+  mkdir -p "$exp/.inputs"
+  ln -sfn "$2" "$exp/.inputs/$1"
+  echo "$exp/.inputs/$1"
+}
+
+stage_corpus() {
+  siann-recipe prepare-corpus --nj "$nj" ${more_train:+--more-train "$more_train"} ${unseen:+--unseen "$unseen"} \
+    ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} ${dict:+--keep-text} ${lang:+--keep-text} \
+    "$language" "$corpus" "$data"
+}
+
+stage_lang() {
+  rm -rf "$data/lang"
+  if [ -n "$lang" ]; then
+    cp -RL "$lang" "$data/lang"
+    chmod -R u+w "$data/lang"
+    return
+  fi
+  if [ -z "$dict" ]; then
+    siann-recipe prepare-dict ${lexicon:+--lexicon "$lexicon"} "$language" "$data/dict" "${splits[@]/#/$data/}"
+  fi
+  # Word-position marks would make the free-phone graph many times larger.
+  utils/prepare_lang.sh --position-dependent-phones false "${dict:-$data/dict}" "$unknown_word" "$data/lang"
+}
+
+stage_features() {
+  local split
+  for split in "${splits[@]}"; do
+    steps/make_mfcc.sh --nj "$nj" --cmd "$train_cmd" --mfcc-config "$mfcc_config" --pitch "$pitch" \
+      --pitch-config "$pitch_config" "$data/$split" "$exp/mfcc/$split"
+  done
+}
+
+stage_gmm() {
+  local trained=$exp/kaldi/lda
+  if [ -n "$gmm" ]; then
+    trained=$exp/kaldi/own_ali
+    steps/align.sh --nj "$nj" --cmd "$train_cmd" "$data/train" "$data/lang" "$gmm" "$trained"
+  else
+    steps/train_gmm.sh --nj "$nj" --cmd "$train_cmd" --context "$context" --sat "$sat" "${gmm_size[@]}" \
+      "$data/train" "$data/lang" "$exp/kaldi"
+    if $sat; then trained=$exp/kaldi/sat; fi
+  fi
+  ln -sfn "$(basename "$trained")" "$exp/kaldi/final"
+}
+
+stage_align() {
+  local split aligned
+  for split in "${splits[@]}"; do
+    aligned=$exp/kaldi/final
+    if [ "$split" != train ]; then
+      aligned=$exp/ali/$split/kaldi
+      steps/align.sh --nj "$nj" --cmd "$train_cmd" "$data/$split" "$data/lang" "$exp/kaldi/final" "$aligned"
+    fi
+    steps/get_ctm.sh --cmd "$train_cmd" "$data/$split" "$data/lang" "$aligned" "$exp/ali/$split"
+  done
+  siann import --language "$language" --lang "$data/lang" --mfcc-config "$exp/mfcc/train/mfcc.conf" --overwrite \
+    "$exp/kaldi/final" "$exp/gmm/acoustic"
+}
+
+stage_network() {
+  if [ "${#systems[@]}" -eq 1 ]; then
+    echo "  skipped: --epochs is 0, so only the GMM is used" >&2
+    return
+  fi
+  steps/prepare_network.sh --cmd "$train_cmd" --lexicon "${lexicon:+$(linked lexicon "$lexicon")}" \
+    --labels "$data/labels.tsv" --language "$language" \
+    "$data/train" "$data/lang" "$exp/kaldi/final" "$exp/ali/train" "$exp/network/examples"
+  if [ -z "$network" ]; then
+    ../../local/setup.sh network
+    python_job network train-network --epochs "$epochs" "$exp/network/training" "$exp/network/examples" \
+      ${share_with:+"$(linked shared_examples "$share_with/network/examples")"}
+  fi
+  siann-recipe export-network "${network:-$exp}/network/training" "$exp/network/examples" "$exp/network/acoustic"
+}

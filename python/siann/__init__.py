@@ -1,0 +1,1 @@
+"""English lexical stress and Taiwanese keyword spotting."""

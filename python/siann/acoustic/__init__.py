@@ -1,0 +1,1 @@
+"""Features, state log-likelihoods, Viterbi search and alignment."""

@@ -1,0 +1,146 @@
+"""Applying Kaldi's diagonal GMMs as one matrix product, with CMVN and fMLLR for each speaker."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numba
+import numpy as np
+
+from siann.acoustic.folder import Arrays
+from siann.acoustic.mfcc import add_deltas, mfcc, splice
+from siann.acoustic.model import Scores
+
+BLOCK_FRAMES = 128
+BLOCK_PDFS = 64
+# As in Kaldi: fewer frames of speech than this leave a speaker's features as they are.
+MIN_FMLLR_FRAMES = 500
+FMLLR_ITERATIONS = 40
+
+
+class GmmScorer:
+    """A Gaussian's row of `weights` dotted with (x, x², 1) gives its log-likelihood; pdf p owns `offsets[p:p + 2]`."""
+
+    scale = 0.1
+
+    def __init__(self, options: Mapping[str, Any], arrays: Arrays) -> None:
+        self._options, self._arrays = options, arrays
+        self._mixtures = arrays["plain"]
+        self._moments: tuple[np.ndarray, np.ndarray] | None = None
+        self._fmllr: np.ndarray | None = None
+
+    @property
+    def can_adapt(self) -> bool:
+        return "adapted" in self._arrays
+
+    def features(self, samples: np.ndarray) -> np.ndarray:
+        return mfcc(samples, self._options)
+
+    def for_speaker(self, features: Sequence[np.ndarray]) -> Self:
+        """Normalises by all of a speaker's recordings, not by each alone."""
+        scorer = copy.copy(self)
+        scorer._moments = _moments(np.concatenate(features))
+        return scorer
+
+    def transformed(self, features: np.ndarray) -> np.ndarray:
+        options, (mean, deviation) = self._options, self._moments or _moments(features)
+        features = (features - mean * options["norm-means"]) / (deviation if options["norm-vars"] else 1)
+        if "transform" in self._arrays:
+            spliced = splice(features, options["left-context"], options["right-context"]).reshape(len(features), -1)
+            features = _affine(spliced, self._arrays["transform"])
+        else:
+            features = add_deltas(features, options["delta-order"], options["delta-window"])
+        return features if self._fmllr is None else _affine(features, self._fmllr)
+
+    def score(self, features: np.ndarray, pdfs: np.ndarray | None = None) -> Scores:
+        weights, offsets = self._mixtures["weights"], self._mixtures["offsets"]
+        if pdfs is not None:
+            sizes = offsets[pdfs + 1] - offsets[pdfs]
+            rows = np.repeat(offsets[pdfs] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+            weights, offsets = weights[rows], np.concatenate([[0], np.cumsum(sizes)])
+        powers = _powers(self.transformed(features))
+        loglikes = np.empty((len(powers), len(offsets) - 1), np.float32)
+        # Blocks this small stay in the processor's cache between the product, the exponential and the sum.
+        for first in range(0, len(powers), BLOCK_FRAMES):
+            block = np.ascontiguousarray(powers[first : first + BLOCK_FRAMES].T)
+            for pdf in range(0, len(offsets) - 1, BLOCK_PDFS):
+                own = offsets[pdf : pdf + BLOCK_PDFS + 1]
+                gaussians = weights[own[0] : own[-1]] @ block
+                peaks = _subtract_peaks(gaussians, own - own[0])
+                sums = _sum_rows(np.exp(gaussians, out=gaussians), own - own[0])
+                loglikes[first : first + BLOCK_FRAMES, pdf : pdf + BLOCK_PDFS] = (peaks + np.log(sums)).T
+        return Scores(loglikes, np.zeros((len(loglikes), 0), np.float32))
+
+    def adapted(self, features: Sequence[np.ndarray], pdfs: Sequence[np.ndarray]) -> Self:
+        """The speaker-adapted model, given a first pass's pdf for each frame, or -1 where there is no speech."""
+        aligned = np.concatenate(pdfs)
+        x = np.concatenate([self.transformed(own) for own in features])[aligned >= 0]
+        aligned = aligned[aligned >= 0]
+        if len(x) < MIN_FMLLR_FRAMES:
+            return self
+        powers, expected = _powers(x), np.empty((len(x), 2 * x.shape[1] + 1))
+        offsets = self._mixtures["offsets"]
+        for pdf in np.unique(aligned):
+            frames, own = aligned == pdf, slice(offsets[pdf], offsets[pdf + 1])
+            loglikes = powers[frames] @ self._mixtures["weights"][own].T
+            shares = np.exp(loglikes - loglikes.max(axis=1, keepdims=True))
+            expected[frames] = shares / shares.sum(axis=1, keepdims=True) @ self._arrays["adapted"]["weights"][own]
+        scorer = copy.copy(self)
+        scorer._mixtures = self._arrays["adapted"]
+        scorer._fmllr = _estimate_fmllr(x, expected[:, : x.shape[1]], -2 * expected[:, x.shape[1] : -1])
+        return scorer
+
+
+def _estimate_fmllr(x: np.ndarray, means_over_variances: np.ndarray, precisions: np.ndarray) -> np.ndarray:
+    """The row-by-row update of Gales (1998)."""
+    extended, size = np.hstack([x, np.ones((len(x), 1))]), x.shape[1]
+    linear = means_over_variances.T @ extended
+    inverses = [np.linalg.pinv((extended.T * precision) @ extended, hermitian=True) for precision in precisions.T]
+    transform = np.eye(size, size + 1)
+    for _ in range(FMLLR_ITERATIONS):
+        inverse = np.linalg.inv(transform[:, :size])
+        for i in range(size):
+            column = inverse[:, i].copy()
+            direction = inverses[i][:, :size] @ column
+            a, b = direction[:size] @ column, direction @ linear[i]
+            row = (np.copysign(np.sqrt(b * b + 4 * a * len(x)), b) - b) / (2 * a) * direction + inverses[i] @ linear[i]
+            inverse -= np.outer(column, (row - transform[i])[:size] @ inverse) / (row[:size] @ column)
+            transform[i] = row
+    return transform.astype(np.float32)
+
+
+def _moments(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return features.mean(axis=0, dtype=float).astype(np.float32), features.std(axis=0) + np.float32(1e-10)
+
+
+def _affine(features: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    size = features.shape[1]
+    return features @ matrix[:, :size].T + (matrix[:, size] if matrix.shape[1] > size else 0)
+
+
+def _powers(x: np.ndarray) -> np.ndarray:
+    return np.hstack([x, x * x, np.ones((len(x), 1), np.float32)])
+
+
+@numba.njit(cache=True, fastmath=True)
+def _subtract_peaks(rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    peaks = np.full((len(offsets) - 1, rows.shape[1]), -1e30, np.float32)
+    for pdf, peak in enumerate(peaks):
+        for row in rows[offsets[pdf] : offsets[pdf + 1]]:
+            for t in range(len(row)):
+                peak[t] = max(peak[t], row[t])
+        for row in rows[offsets[pdf] : offsets[pdf + 1]]:
+            for t in range(len(row)):
+                # Exponentials far below this are denormal, and slow.
+                row[t] = max(row[t] - peak[t], np.float32(-30))
+    return peaks
+
+
+@numba.njit(cache=True, fastmath=True)
+def _sum_rows(rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    sums = np.zeros((len(offsets) - 1, rows.shape[1]), np.float32)
+    for pdf, total in enumerate(sums):
+        for row in rows[offsets[pdf] : offsets[pdf + 1]]:
+            for t in range(len(row)):
+                total[t] += row[t]
+    return sums

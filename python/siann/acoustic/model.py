@@ -1,0 +1,49 @@
+"""An acoustic model: an HMM, and a GMM or a network that scores its states."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from siann.acoustic.folder import ModelFolder
+from siann.files import StrPath
+from siann.kaldi.hmm import Hmm
+
+
+class Scores(NamedTuple):
+    """A row for each 10 ms frame. `prosody` holds a network's log-probabilities of tone or stress, or no columns."""
+
+    loglikes: np.ndarray
+    prosody: np.ndarray
+
+
+class Scorer(Protocol):
+    # Multiplying by this puts the log-likelihoods on the scale of the transition weights.
+    scale: float
+
+    def features(self, samples: np.ndarray) -> np.ndarray: ...
+
+    def score(self, features: np.ndarray, pdfs: np.ndarray | None = None) -> Scores:
+        """The log-likelihoods of `pdfs`, or of all, up to a constant for each frame."""
+
+
+class AcousticModel:
+    def __init__(self, model: StrPath) -> None:
+        self.folder = ModelFolder(model)
+        self.language: str = self.folder.settings["language"]
+        self.hmm = Hmm(**json.loads(self.folder.files["hmm.json"]))
+        self.scorer: Scorer
+        if "network.onnx" in self.folder.files:
+            from siann.acoustic.network import NetworkScorer
+
+            self.scorer = NetworkScorer(self.folder.files["network.onnx"], Path(self.folder.path, "network.onnx"))
+        else:
+            from siann.acoustic.gmm import GmmScorer
+
+            self.scorer = GmmScorer(self.folder.settings["features"], self.folder.arrays("gmm"))
+
+
+def pack_hmm(hmm: Hmm) -> bytes:
+    return json.dumps(asdict(hmm), separators=(",", ":")).encode()

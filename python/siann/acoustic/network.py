@@ -1,0 +1,45 @@
+"""Applying the network with ONNX Runtime."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from siann.acoustic.model import Scores
+from siann.acoustic.spectra import network_features
+from siann.errors import SiannError
+
+BLOCK_FRAMES = 3000
+# More than the network reaches to either side, and even, as it steps by two frames.
+CONTEXT_FRAMES = 60
+
+
+class NetworkScorer:
+    scale = 0.5
+
+    def __init__(self, onnx: bytes, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False
+        try:
+            self._session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no base class.
+            raise SiannError(f"{path}: cannot be loaded ({error}); restore the model folder") from None
+
+    def features(self, samples: np.ndarray) -> np.ndarray:
+        return network_features(samples)
+
+    def score(self, features: np.ndarray, pdfs: np.ndarray | None = None) -> Scores:
+        even = np.concatenate([features, features[-1:]]) if len(features) % 2 else features
+        blocks = []
+        for first in range(0, len(features), BLOCK_FRAMES):
+            start, last = max(0, first - CONTEXT_FRAMES), min(first + BLOCK_FRAMES, len(features))
+            outputs = self._session.run(None, {"features": even[None, start : first + BLOCK_FRAMES + CONTEXT_FRAMES]})
+            blocks.append([output[0, first - start : last - start] for output in outputs])
+        states, prosody = map(np.concatenate, zip(*blocks, strict=True))
+        return Scores(states if pdfs is None else states.take(pdfs, axis=1), log_softmax(prosody))
+
+
+def log_softmax(logits: np.ndarray) -> np.ndarray:
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))

@@ -1,0 +1,56 @@
+"""Mel spectra, which both kinds of acoustic model start from."""
+
+from functools import cache
+
+import numpy as np
+
+from siann.audio.source import SAMPLE_RATE
+from siann.audio.windows import HOP, running_peak
+
+BLOCK_FRAMES = 256
+NETWORK_BANDS = 64
+NETWORK_INPUTS = NETWORK_BANDS + 1
+NETWORK_WINDOW = 400
+# A frame's level is judged against the loudest frame this far around it. Little lies ahead, for the sake of streaming.
+LEVEL_FRAMES_BEFORE, LEVEL_FRAMES_AFTER = 120, 10
+
+
+@cache
+def mel_filters(bands: int, fft_size: int, rate: float, low_hz: float, high_hz: float) -> np.ndarray:
+    """Triangles of equal width on the mel scale, as Kaldi draws them, shaped (FFT bins, bands)."""
+    mels = np.log1p(np.fft.rfftfreq(fft_size, 1 / rate) / 700)
+    edges, step = np.linspace(np.log1p(low_hz / 700), np.log1p(high_hz / 700), bands + 2, retstep=True)
+    return np.maximum(0, 1 - np.abs(mels[:, None] - edges[1:-1]) / step).astype(np.float32)
+
+
+def split_frames(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
+    if len(samples) < length:
+        return np.zeros((0, length), samples.dtype)
+    return np.lib.stride_tricks.sliding_window_view(samples, length)[::hop]
+
+
+def mel_energies(frames: np.ndarray, window: np.ndarray, filters: np.ndarray) -> np.ndarray:
+    energies = np.empty((len(frames), filters.shape[1]), np.float32)
+    # Small blocks stay in the processor's cache.
+    padded = np.zeros((min(BLOCK_FRAMES, len(frames)), 2 * (len(filters) - 1)), np.float32)
+    for first in range(0, len(frames), BLOCK_FRAMES):
+        block = frames[first : first + BLOCK_FRAMES]
+        np.multiply(block, window, out=padded[: len(block), : len(window)])
+        parts = np.fft.rfft(padded[: len(block)], norm="ortho").view(np.float32)
+        parts *= parts
+        np.matmul(parts[:, ::2] + parts[:, 1::2], filters, out=energies[first : first + BLOCK_FRAMES])
+    return energies * padded.shape[1]
+
+
+def network_features(samples: np.ndarray) -> np.ndarray:
+    """Each frame's spectral shape and relative level. Gain changes neither, and neither needs the whole recording."""
+    margin = (NETWORK_WINDOW - HOP) // 2
+    emphasised = np.zeros(-(-len(samples) // HOP) * HOP + 2 * margin, np.float32)
+    emphasised[margin + 1 : margin + len(samples)] = samples[1:] - np.float32(0.9) * samples[:-1]
+    filters = mel_filters(NETWORK_BANDS, 512, SAMPLE_RATE, 50, 7600)
+    window = np.hanning(NETWORK_WINDOW).astype(np.float32)
+    energies = mel_energies(split_frames(emphasised, NETWORK_WINDOW, HOP), window, filters)
+    peak = running_peak(energies.sum(axis=1), LEVEL_FRAMES_BEFORE, LEVEL_FRAMES_AFTER) + np.float32(1e-18)
+    bands = np.log(energies / peak[:, None] + np.float32(1e-7))
+    level = bands.mean(axis=1, keepdims=True)
+    return np.concatenate([(bands - level) / 2, level / 2 + 4.5], axis=1)

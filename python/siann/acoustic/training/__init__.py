@@ -1,0 +1,1 @@
+"""Training the network. Only `network` and `train` need PyTorch."""

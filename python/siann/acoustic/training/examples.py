@@ -1,0 +1,115 @@
+"""A corpus laid out for network training: flat arrays on disk, which are mapped rather than loaded."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+from siann.acoustic.aligned import AlignedWord, words_from_tiers
+from siann.audio.pitch import VOICED, track_pitch
+from siann.audio.psola import find_pulses
+from siann.audio.source import read_audio
+from siann.audio.windows import HOP
+from siann.errors import Problem, SiannError
+from siann.files import read_json, replacing, write_json
+from siann.kaldi.data import by_speaker, read_utterances
+from siann.kaldi.data_tools import reconcile
+from siann.kaldi.hmm import read_hmm
+from siann.kaldi.timings import AlignmentFolder
+from siann.stress.labels import Labels, stressed_place
+from siann.text.taiwanese import TONES
+from siann.text.words import Language
+
+# The English prosody classes. The last two are vowels whose prominence was moved by resynthesis.
+UNSTRESSED, STRESSED, DEMOTED, PROMOTED = range(4)
+# Kaldi's 25 ms frames begin this many samples before their central 10 ms.
+KALDI_FRAME_OFFSET = 120
+KEPT_PAUSE_FRAMES = 40
+
+# `classes` has a bit for each prosody class that the frame may belong to.
+FRAME = np.dtype([("state", "i2"), ("classes", "u1"), ("voiced", "?"), ("semitones", "f2"), ("decibels", "f2")])
+# What clips are cut from: syllables in Taiwanese, and words in English. Its utterance spans `first` to `last`.
+UNIT = np.dtype([(name, "i8") for name in ("start", "end", "first", "last", "phones", "kind", "speaker")] + [("median", "f4")])
+LAYOUT = {"audio": np.dtype("i2"), "pulses": np.dtype("i8"), "frames": FRAME, "units": UNIT}
+
+
+class Examples:
+    def __init__(self, folder: Path) -> None:
+        self.info = read_json(folder / "examples.json")
+        self.audio, self.pulses, self.frames, self.units = (
+            np.asarray(np.memmap(folder / f"{name}.bin", dtype, "r")) for name, dtype in LAYOUT.items()
+        )
+
+
+def write_examples(data: Path, alignments: Path, language: Language, labels: Labels, folder: Path) -> None:
+    """`folder` already holds the network's HMM and `states.ark`, the alignments converted to its states."""
+    import kaldi_native_io
+
+    hmm, timings = read_hmm(folder, folder / "phones.txt"), AlignmentFolder(alignments)
+    # The states of silence and noise mean nothing apart, so the network learns them as one.
+    outputs = np.arange(hmm.pdf_count)
+    outputs[hmm.pause_pdfs(language.phones)] = silence = hmm.pause_pdfs(language.phones)[0]
+    utterances, digest, problems, kept, position = read_utterances(data), hashlib.sha1(), [], 0, 0
+    kinds: dict[object, int] = {}
+    speakers = {name: number for number, name in enumerate(by_speaker(utterances))}
+    with ExitStack() as stack:
+        reader = stack.enter_context(kaldi_native_io.RandomAccessInt32VectorReader(f"ark,s,cs:{folder}/states.ark"))
+        files = [stack.enter_context(stack.enter_context(replacing(folder / f"{name}.bin")).open("wb")) for name in LAYOUT]
+        for utterance in utterances:
+            try:
+                words = words_from_tiers(language.words(utterance.text), timings.tiers(utterance))
+                if not all(word.pronunciation for word in words) or utterance.id not in reader:
+                    raise SiannError("holds a word that is not in the lexicon")
+            except SiannError as error:
+                problems.append(Problem(utterance.id, str(error)))
+                continue
+            states = outputs[reader[utterance.id]]
+            first, last = max(0, words[0].bounds[0] - KEPT_PAUSE_FRAMES), min(len(states), words[-1].bounds[-1] + KEPT_PAUSE_FRAMES)
+            classes = _prosody_classes(utterance.id, words, len(states), language, labels)
+            samples = read_audio(utterance.source)[KALDI_FRAME_OFFSET:][first * HOP : last * HOP]
+            track = track_pitch(samples)
+            voiced = track.voicing > VOICED
+            median = np.median(track.semitones[voiced] if voiced.any() else track.semitones)
+            columns = (states[first:last], classes[first:last], voiced, track.semitones, track.decibels)
+            shift, span = position - first, (position, position + last - first)
+            units = [
+                (start + shift, end + shift, *span, len(phones), kinds.setdefault(phones, len(kinds)), speakers[utterance.speaker], median)
+                for start, end, phones in _units(words, language)
+            ]
+            arrays = (
+                np.rint(samples / (np.abs(samples).max() + 1e-9) * 30000).astype("i2"),
+                find_pulses(samples, track.hz, voiced) + position * HOP,
+                np.rec.fromarrays(columns, FRAME),  # type: ignore[call-overload]
+                np.array(units, UNIT),
+            )
+            for file, array in zip(files, arrays, strict=True):
+                file.write(array.tobytes())
+                digest.update(array.tobytes())
+            kept, position = kept + 1, span[1]
+    reconcile("made into examples", kept, problems, folder / "failed.txt")
+    info = {"language": language.code, "outputs": outputs, "silence": int(silence), "digest": digest.hexdigest()}
+    write_json(folder / "examples.json", {**info, "tonal": language.tonal, "classes": len(TONES) if language.tonal else 4})
+
+
+def _units(words: Sequence[AlignedWord], language: Language) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+    for word in words:
+        pairs = list(zip(word.syllables, word.pronunciation, strict=True))
+        if language.tonal:
+            yield from ((frames.start, frames.end, syllable.phones) for frames, syllable in pairs)
+        else:
+            yield word.bounds[0], word.bounds[-1], tuple(phone for _, syllable in pairs for phone in syllable.phones)
+
+
+def _prosody_classes(key: str, words: Sequence[AlignedWord], count: int, language: Language, labels: Labels) -> np.ndarray:
+    classes = np.zeros(count, np.uint8)
+    for index, word in enumerate(words):
+        stressed = None if language.tonal else stressed_place(word.word, word.pronunciation, labels.get((key, index)))
+        for place, (frames, syllable) in enumerate(zip(word.syllables, word.pronunciation, strict=True)):
+            if language.tonal:
+                classes[frames.nucleus : frames.end] = sum(1 << TONES.index(tone) for tone in syllable.marks)
+            elif stressed is not None:
+                # Leaving out a vowel's last frame keeps two vowels in a row apart.
+                classes[frames.nucleus : frames.nucleus_end - 1] = 1 << (STRESSED if place == stressed else UNSTRESSED)
+    return classes

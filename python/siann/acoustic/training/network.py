@@ -1,0 +1,77 @@
+"""One time-delay encoder for all languages, with HMM-state and prosody outputs for each."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from siann.acoustic.spectra import NETWORK_INPUTS
+
+WIDTH, PROSODY_WIDTH = 256, 96
+DILATIONS = (1, 1, 2, 3, 2, 1)
+# Stress and tone are relative to neighbouring syllables, so their layers reach further.
+PROSODY_DILATIONS = (3, 6, 9)
+
+
+def _layer(inputs: int, outputs: int, *, size: int = 3, dilation: int = 1, stride: int = 1) -> nn.Module:
+    convolution = nn.Conv1d(inputs, outputs, size, stride, dilation * ((size - 1) // 2), dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm1d(outputs), nn.ReLU(inplace=True))
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int, dilation: int) -> None:
+        super().__init__()
+        self.layer = _layer(width, width, dilation=dilation)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.layer(x)
+
+
+class Heads(nn.Module):
+    """The encoder steps by 20 ms to save time. Each step gives two frames, which keeps boundaries at 10 ms."""
+
+    def __init__(self, states: int, classes: int) -> None:
+        super().__init__()
+        self.states = nn.Conv1d(WIDTH, 2 * states, 1)
+        self.prosody = nn.Sequential(
+            _layer(WIDTH, PROSODY_WIDTH, size=1),
+            *(Residual(PROSODY_WIDTH, dilation) for dilation in PROSODY_DILATIONS),
+            nn.Conv1d(PROSODY_WIDTH, 2 * classes, 1),
+        )
+
+    def forward(self, hidden: Tensor) -> tuple[Tensor, Tensor]:
+        states, prosody = (head(hidden).transpose(1, 2) for head in (self.states, self.prosody))
+        return states.reshape(len(states), -1, states.shape[2] // 2), prosody.reshape(len(prosody), -1, prosody.shape[2] // 2)
+
+
+class Network(nn.Module):
+    def __init__(self, languages: Mapping[str, Mapping[str, Any]]) -> None:
+        super().__init__()
+        self.encoder = nn.Sequential(
+            _layer(NETWORK_INPUTS, WIDTH, size=4, stride=2), *(Residual(WIDTH, dilation) for dilation in DILATIONS)
+        )
+        self.heads = nn.ModuleDict({code: Heads(len(info["outputs"]), info["classes"]) for code, info in languages.items()})
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum with orthogonalised updates (Jordan and others, 2024). PyTorch's own takes no convolutions."""
+
+    def __init__(self, weights: Iterable[Tensor], *, lr: float, weight_decay: float) -> None:
+        super().__init__(weights, {"lr": lr, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            for weight in group["params"]:
+                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight)).lerp_(weight.grad, 0.1)
+                update = weight.grad.lerp(momentum, 0.9).flatten(1)
+                # The iteration acts on the singular values alone, so it can run on the small Gram matrix.
+                gram = update @ update.T
+                scale = gram.norm() + 1e-20
+                gram, factor = gram / scale, torch.eye(len(gram), device=gram.device) / scale.sqrt()
+                for _ in range(3):
+                    polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+                    polynomial.diagonal().add_(3.4445)
+                    factor, gram = polynomial @ factor, polynomial @ gram @ polynomial
+                weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_((factor @ update).view_as(weight), alpha=group["lr"])

@@ -1,0 +1,1 @@
+"""Reading and resampling audio; pitch and volume."""

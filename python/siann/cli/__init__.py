@@ -1,0 +1,1 @@
+"""Argument parsing for siann and siann-recipe."""

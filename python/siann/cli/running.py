@@ -1,0 +1,25 @@
+"""Running a Typer application so that whatever the user can mend ends in a message, not a traceback."""
+
+import os
+import sys
+
+import typer
+
+from siann.errors import SiannError
+
+
+def new_app(description: str) -> typer.Typer:
+    return typer.Typer(help=description, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def run(app: typer.Typer) -> None:
+    # Parallel work comes from --nj. This must be set before NumPy is first imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except SiannError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'siann'}: {error.strerror or error}")

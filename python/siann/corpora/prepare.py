@@ -1,0 +1,152 @@
+"""A recipe's first stage: any corpus as clean data directories of 16 kHz WAV, with a dict directory."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from siann.audio.source import SAMPLE_RATE, Source, read_audio, wav_bytes
+from siann.corpora import common_voice, demo, placenames, speechocean, suisiann
+from siann.corpora.corpus import Corpus, split_by, split_fairly
+from siann.corpora.download import ARCHIVES, download_corpus
+from siann.corpora.plain import read_plain
+from siann.errors import Problem, SiannError
+from siann.files import replacing, write_json
+from siann.kaldi.data import Utterance, in_speaker_order, read_utterances, write_data_dir
+from siann.kaldi.data_tools import reconcile
+from siann.kaldi.lang import Entry, write_dict_dir
+from siann.parallel import parallel_map
+from siann.stress.labels import read_labels, write_labels
+from siann.text.words import Language, phones_of
+
+LAYOUTS = (speechocean, placenames, common_voice, suisiann)
+MAX_RECORDING_SECONDS = 4 * 3600
+MAX_UTTERANCE_SECONDS = 120
+MIN_UTTERANCE_SECONDS = 0.1
+PEAK = 0.7
+
+
+def load_corpus(name: str, language: Language, scratch: Path) -> Corpus:
+    if name == "demo":
+        return demo.synthesise(language, scratch)
+    folder = download_corpus(ARCHIVES[name], Path("downloads", name)) if name in ARCHIVES else Path(name)
+    if not folder.exists():
+        raise SiannError(f"{name}: no such corpus; give demo, {', '.join(ARCHIVES)} or a folder")
+    for layout in LAYOUTS:
+        if layout.matches(folder):
+            return layout.load(folder)
+    corpus = Corpus("own", {})
+    if (folder / "train").is_dir():
+        for split in ("train", "dev", "test"):
+            if (folder / split).is_dir():
+                corpus.splits[split], problems = read_plain(folder / split)
+                corpus.left_out += problems
+    else:
+        corpus.splits["train"], corpus.left_out = read_plain(folder)
+    if missing := {split: 0.1 for split in ("dev", "test") if split not in corpus.splits}:
+        corpus.splits |= split_fairly(corpus.splits["train"], missing)
+    return corpus
+
+
+def prepare_corpus(
+    name: str,
+    language: Language,
+    target: Path,
+    *,
+    more_train: Path | None,
+    unseen: Path | None,
+    labels: Path | None,
+    keep_text: bool,
+    jobs: int,
+) -> None:
+    """`unseen` is halved by utterance, into a part to choose settings on and a part to report."""
+    corpus = load_corpus(name, language, target / "synthesised")
+    if more_train:
+        utterances, problems = read_plain(more_train)
+        corpus.splits["train"] += utterances
+        corpus.left_out += problems
+    if unseen:
+        utterances, problems = read_plain(unseen)
+        corpus.splits |= split_by(utterances, lambda u: u.id, {"unseen_dev": 0.5}, rest="unseen_test")
+        corpus.left_out += problems
+    if labels:
+        corpus.labels |= read_labels(labels, [u for split in corpus.splits.values() for u in split], language)
+
+    new_ids, summary, kept = {}, {}, 0
+    for split, utterances in corpus.splits.items():
+        utterances = _with_tokens(utterances, language, corpus.left_out, keep_text=keep_text)
+        utterances, seconds = _with_plain_audio(utterances, target / "wav" / split, corpus.left_out, jobs)
+        ordered = in_speaker_order([replace(u, where=u.id) for u in utterances])
+        if len({u.id for u in ordered}) < len(ordered):
+            raise SiannError(f"two {split} utterances of one speaker have the same id; rename one")
+        new_ids |= {u.where: u.id for u in ordered}
+        write_data_dir(target / split, ordered)
+        summary[split] = {"utterances": len(ordered), "hours": seconds / 3600}
+        kept += len(ordered)
+    reconcile("prepared", kept, corpus.left_out, target / "left_out.txt")
+    if empty := [split for split, counts in summary.items() if not counts["utterances"]]:
+        raise SiannError(f"no utterance is left in {empty[0]}; the reasons are in {target / 'left_out.txt'}")
+    write_labels(target / "labels.tsv", {(new_ids[k], i): label for (k, i), label in corpus.labels.items() if k in new_ids})
+    write_json(target / "corpus.json", {"kind": corpus.kind, "splits": summary, "left_out": len(corpus.left_out)})
+
+
+def prepare_dict(language: Language, data_dirs: Sequence[Path], target: Path) -> None:
+    words = (word for data in data_dirs for u in read_utterances(data) for word in language.words(u.text))
+    entries = {Entry(word.token, phones_of(p)) for word in words for p in word.pronunciations}
+    write_dict_dir(target, entries, language.phones)
+
+
+def _with_tokens(
+    utterances: Sequence[Utterance], language: Language, left_out: list[Problem], *, keep_text: bool
+) -> list[Utterance]:
+    kept = []
+    for utterance in utterances:
+        try:
+            words = language.words(utterance.text)
+            if not any(word.pronunciations for word in words):
+                raise SiannError(words[0].problem if words else "the transcript has no words")
+            kept.append(utterance if keep_text else replace(utterance, text=" ".join(word.token for word in words)))
+        except SiannError as error:
+            left_out.append(Problem(utterance.where, f"'{utterance.id}': {error}"))
+    return kept
+
+
+def _with_plain_audio(
+    utterances: Sequence[Utterance], folder: Path, left_out: list[Problem], jobs: int
+) -> tuple[list[Utterance], float]:
+    """Decodes each recording once, as later stages read it many times. Also returns the seconds of speech kept."""
+    sources = {Source(u.source.location, u.source.is_command) for u in utterances}
+    paths = {source: folder / f"{i:06}.wav" for i, source in enumerate(sorted(sources, key=lambda s: s.location))}
+
+    def convert(source: Source) -> float | str:
+        try:
+            samples = read_audio(source, max_seconds=MAX_RECORDING_SECONDS)
+        except SiannError as error:
+            return str(error)
+        if not samples.any():
+            return f"{source.location}: holds only silence; record it again"
+        with replacing(paths[source]) as scratch:
+            scratch.write_bytes(wav_bytes(samples * (PEAK / np.abs(samples).max())))
+        return len(samples) / SAMPLE_RATE
+
+    outcomes: Mapping[Source, float | str]
+    outcomes = dict(zip(paths, parallel_map(convert, list(paths), jobs, "converting audio"), strict=True))
+    kept, total = [], 0.0
+    for utterance in utterances:
+        old = utterance.source
+        whole = Source(old.location, old.is_command)
+        outcome = outcomes[whole]
+        if isinstance(outcome, float):
+            end = min(old.end or outcome, outcome)
+            if (old.end or 0) > outcome + 0.5:
+                outcome = f"ends after its recording, which lasts {outcome:.2f} s; correct `segments`"
+            elif not MIN_UTTERANCE_SECONDS <= end - old.start <= MAX_UTTERANCE_SECONDS:
+                outcome = f"must last {MIN_UTTERANCE_SECONDS} to {MAX_UTTERANCE_SECONDS} s; cut it with `segments`"
+            else:
+                is_part = old.start or old.end
+                kept.append(replace(utterance, source=Source(str(paths[whole]), False, old.start, end if is_part else None)))
+                total += end - old.start
+                continue
+        left_out.append(Problem(utterance.where, f"'{utterance.id}': {outcome}"))
+    return kept, total

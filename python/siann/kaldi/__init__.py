@@ -1,0 +1,1 @@
+"""Kaldi's tables, directories, models and trees as Python objects."""

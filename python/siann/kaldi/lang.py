@@ -1,0 +1,201 @@
+"""Dict and lang directories. The FSTs are written as text, for OpenFst's programs to compile."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from siann.errors import Problem, SiannError, raise_problems
+from siann.files import read_lines, write_lines, write_text
+
+SILENCE, NOISE, UNKNOWN_WORD = "SIL", "SPN", "<unk>"
+POSITIONS = {"_B": "begin", "_E": "end", "_I": "internal", "_S": "singleton"}
+
+
+class Entry(NamedTuple):
+    word: str
+    phones: tuple[str, ...]
+    probability: float = 1.0
+
+
+def read_symbols(path: Path) -> dict[str, int]:
+    try:
+        return {symbol: int(number) for symbol, number in (line.split() for _, line in read_lines(path))}
+    except ValueError:
+        raise SiannError(f"{path}: not a symbol table; each line must be a symbol and a number") from None
+
+
+def read_groups(path: Path) -> list[list[str]]:
+    return [line.split() for _, line in read_lines(path)]
+
+
+def base_phone(phone: str) -> str:
+    """Without Kaldi's word-position suffix or a stress or tone digit."""
+    return (phone[:-2] if phone[-2:] in POSITIONS else phone).rstrip("0123456789") or phone
+
+
+def write_dict_dir(directory: Path, entries: Iterable[Entry], phones: Sequence[str]) -> None:
+    lexicon = sorted({Entry(UNKNOWN_WORD, (NOISE,)), *entries})
+    write_lines(directory / "lexicon.txt", (" ".join((entry.word, *entry.phones)) for entry in lexicon))
+    write_lines(directory / "nonsilence_phones.txt", phones)
+    write_lines(directory / "silence_phones.txt", [SILENCE, NOISE])
+    write_lines(directory / "optional_silence.txt", [SILENCE])
+    write_lines(directory / "extra_questions.txt", [f"{SILENCE} {NOISE}"])
+
+
+def read_dict_entries(directory: Path, phones: set[str]) -> list[Entry]:
+    weighted = (directory / "lexiconp.txt").exists()
+    entries, problems = [], []
+    for where, line in read_lines(directory / ("lexiconp.txt" if weighted else "lexicon.txt")):
+        word, *fields = line.split()
+        try:
+            probability = float(fields.pop(0)) if weighted else 1.0
+        except (ValueError, IndexError):
+            probability = 0.0
+        if not 0 < probability <= 1:
+            problems.append(Problem(where, "put a probability above 0 and up to 1 after the word"))
+        elif not fields or word in ("<eps>", "#0", "<s>", "</s>"):
+            problems.append(Problem(where, f"'{word}' has no phones or is reserved; complete or remove the line"))
+        elif unknown := set(fields) - phones:
+            problems.append(Problem(where, f"add {' '.join(sorted(unknown))} to nonsilence_phones.txt"))
+        entries.append(Entry(word, tuple(fields), probability))
+    raise_problems(problems)
+    return list(dict.fromkeys(entries))
+
+
+def write_lang_dir(dict_dir: Path, unknown_word: str, lang: Path, *, position_dependent: bool) -> None:
+    silent, spoken = (read_groups(dict_dir / f"{kind}_phones.txt") for kind in ("silence", "nonsilence"))
+    entries = read_dict_entries(dict_dir, {phone for group in silent + spoken for phone in group})
+    optional = read_groups(dict_dir / "optional_silence.txt")[0][0]
+    questions = read_groups(dict_dir / "extra_questions.txt") if (dict_dir / "extra_questions.txt").exists() else []
+    if unknown_word not in {entry.word for entry in entries}:
+        raise SiannError(f"{dict_dir}: the lexicon lacks '{unknown_word}'; add it, spoken as a noise phone")
+    if position_dependent:
+        plain_silent, plain_spoken = sum(silent, []), sum(spoken, [])
+
+        def expand(group: list[str]) -> list[str]:
+            return [phone + suffix for phone in group for suffix in [""] * (phone in plain_silent) + [*POSITIONS]]
+
+        silent, spoken, questions = ([expand(group) for group in groups] for groups in (silent, spoken, questions))
+        questions += [[phone + suffix for phone in plain_spoken] for suffix in POSITIONS]
+        questions += [[phone + suffix for phone in plain_silent] for suffix in ("", *POSITIONS)]
+        entries = [entry._replace(phones=_with_positions(entry.phones)) for entry in entries]
+
+    marked = _disambiguate(entries)
+    last_mark = max((int(e.phones[-1][1:]) for e in marked if e.phones[-1].startswith("#")), default=0) + 1
+    marks = [f"#{number}" for number in range(last_mark + 1)]
+    silence, nonsilence = sum(silent, []), sum(spoken, [])
+    phones = _write_symbols(lang / "phones.txt", ["<eps>", *silence, *nonsilence, *marks])
+    words = _write_symbols(lang / "words.txt", ["<eps>", *sorted({e.word for e in entries}), "#0", "<s>", "</s>"])
+
+    def write_phone_file(name: str, rows: Sequence[Sequence[str]], *columns: Mapping[str, object] | None) -> None:
+        """Both forms of a file. `columns` maps the first fields to numbers, or keeps them; the rest are phones."""
+        write_lines(lang / f"phones/{name}.txt", map(" ".join, rows))
+        tables = [*columns, *[phones] * max(map(len, rows), default=0)]
+        numbered = ([table[field] if table else field for field, table in zip(row, tables, strict=False)] for row in rows)
+        write_lines(lang / f"phones/{name}.int", (" ".join(map(str, row)) for row in numbered))
+
+    lists = {"silence": silence, "nonsilence": nonsilence, "context_indep": silence, "disambig": marks}
+    for name, members in {**lists, "optional_silence": [optional]}.items():
+        write_phone_file(name, [[phone] for phone in members])
+        write_lines(lang / f"phones/{name}.csl", [":".join(str(phones[phone]) for phone in members)])
+    write_phone_file("sets", silent + spoken)
+    write_phone_file("roots", [["shared", "split", *group] for group in silent + spoken], None, None)
+    write_phone_file("extra_questions", questions)
+    alignable = sorted({(e.word, e.word, *e.phones) for e in [*entries, Entry("<eps>", (optional,))]})
+    write_phone_file("align_lexicon", alignable, words, words)
+    if position_dependent:
+        boundaries = [[phone, POSITIONS.get(phone[-2:], "nonword")] for phone in silence + nonsilence]
+        write_phone_file("word_boundary", boundaries, phones, None)
+    for name, value in (("wdisambig.txt", "#0"), ("wdisambig_phones.int", phones["#0"])):
+        write_lines(lang / "phones" / name, [value])
+    write_lines(lang / "phones/wdisambig_words.int", [words["#0"]])
+    write_lines(lang / "oov.txt", [unknown_word])
+    write_lines(lang / "oov.int", [words[unknown_word]])
+    write_text(lang / "topo", _topology([phones[p] for p in nonsilence], [phones[p] for p in silence]))
+    write_lines(lang / "L.txt", _lexicon_fst(entries, [optional]))
+    write_lines(lang / "L_disambig.txt", [*_lexicon_fst(marked, [optional, marks[-1]]), "1 1 #0 #0"])
+
+
+def _write_symbols(path: Path, symbols: Sequence[str]) -> dict[str, int]:
+    if repeated := [symbol for symbol, count in Counter(symbols).items() if count > 1]:
+        raise SiannError(f"the phone '{repeated[0]}' is listed twice in the dict directory; keep one")
+    write_lines(path, (f"{symbol} {number}" for number, symbol in enumerate(symbols)))
+    return {symbol: number for number, symbol in enumerate(symbols)}
+
+
+def _with_positions(phones: tuple[str, ...]) -> tuple[str, ...]:
+    if len(phones) == 1:
+        return (phones[0] + "_S",)
+    return (phones[0] + "_B", *(phone + "_I" for phone in phones[1:-1]), phones[-1] + "_E")
+
+
+def _disambiguate(entries: Sequence[Entry]) -> list[Entry]:
+    """Ends each homophone, and each prefix of another entry, with its own mark, so that L can be determinised."""
+    counts = Counter(entry.phones for entry in entries)
+    prefixes = {entry.phones[:length] for entry in entries for length in range(1, len(entry.phones))}
+    used: Counter[tuple[str, ...]] = Counter()
+    marked = []
+    for entry in entries:
+        if counts[entry.phones] > 1 or entry.phones in prefixes:
+            used[entry.phones] += 1
+            entry = entry._replace(phones=(*entry.phones, f"#{used[entry.phones]}"))
+        marked.append(entry)
+    return marked
+
+
+def _lexicon_fst(entries: Sequence[Entry], silence: Sequence[str]) -> Iterator[str]:
+    """State 1 lies between words, and state 2 begins the silence that follows half of them."""
+    half = math.log(2)
+    yield from (f"0 1 <eps> <eps> {half}", f"0 2 <eps> <eps> {half}", "1")
+    fresh = 3
+    for word, phones, probability in [Entry("<eps>", tuple(silence)), *entries]:
+        state, cost = (2 if word == "<eps>" else 1), -math.log(probability)
+        endings = [(1, 0.0)] if word == "<eps>" else [(1, half), (2, half)]
+        for phone in phones[:-1]:
+            yield f"{state} {fresh} {phone} {word} {cost}"
+            state, fresh, word, cost = fresh, fresh + 1, "<eps>", 0.0
+        for target, extra in endings:
+            yield f"{state} {target} {phones[-1]} {word} {cost + extra}"
+
+
+def _topology(spoken: Sequence[int], silent: Sequence[int]) -> str:
+    def entry(phones: Sequence[int], states: Sequence[Mapping[int, float]]) -> str:
+        lines = ["<TopologyEntry>", "<ForPhones>", " ".join(map(str, phones)), "</ForPhones>"]
+        for state, arcs in enumerate(states):
+            transitions = " ".join(f"<Transition> {target} {probability}" for target, probability in arcs.items())
+            lines.append(f"<State> {state} <PdfClass> {state} {transitions} </State>")
+        return "\n".join([*lines, f"<State> {len(states)} </State>", "</TopologyEntry>\n"])
+
+    left_to_right = [{state: 0.75, state + 1: 0.25} for state in range(3)]
+    # Silence has no order inside it, so its middle states all reach one another.
+    inner = dict.fromkeys(range(1, 5), 0.25)
+    silence = [dict.fromkeys(range(4), 0.25), inner, inner, inner, {4: 0.75, 5: 0.25}]
+    return f"<Topology>\n{entry(spoken, left_to_right)}{entry(silent, silence)}</Topology>\n"
+
+
+def write_phone_loop(lang: Path, sequences: Iterable[Sequence[str]] | None, target: Path) -> None:
+    """A lexicon whose words are the base phones, and a flat or, given `sequences`, bigram grammar over them."""
+    symbols = [phone for phone in read_symbols(lang / "phones.txt") if phone != "<eps>" and not phone.startswith("#")]
+    # Of the silence phones, only the optional one is worth hypothesising.
+    unused = set(sum(read_groups(lang / "phones/silence.txt"), []))
+    unused -= set(read_groups(lang / "phones/optional_silence.txt")[0])
+    symbols = [phone for phone in symbols if phone not in unused]
+    names = list(_write_symbols(target / "words.txt", ["<eps>", *dict.fromkeys(map(base_phone, symbols))]))[1:]
+    write_lines(target / "L_disambig.txt", [*(f"0 0 {phone} {base_phone(phone)}" for phone in symbols), "0"])
+    if sequences is None:
+        write_lines(target / "G.txt", [*(f"0 0 {name} {name} {math.log(len(names))}" for name in names), "0"])
+        return
+    pairs: Counter[tuple[str, str]] = Counter()
+    for sequence in sequences:
+        known = [name for name in map(base_phone, sequence) if name in names]
+        pairs.update(zip(["<s>", *known], [*known, "</s>"], strict=True))
+    arcs = []
+    for state, before in enumerate(["<s>", *names]):
+        # Adding a half keeps every phone pair possible, as a new keyword may need.
+        counts = {after: pairs[before, after] + 0.5 for after in [*names, "</s>"]}
+        costs = {after: math.log(sum(counts.values()) / count) for after, count in counts.items()}
+        arcs += [f"{state} {next_state} {name} {name} {costs[name]}" for next_state, name in enumerate(names, 1)]
+        arcs.append(f"{state} {costs['</s>']}")
+    write_lines(target / "G.txt", arcs)

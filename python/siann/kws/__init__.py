@@ -1,0 +1,1 @@
+"""Keyword spotting: first passes, cost tables, verifiers and metrics."""

@@ -1,0 +1,1 @@
+"""Tables, plots, HTML, TextGrid and NIST XML."""

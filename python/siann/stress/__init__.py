@@ -1,0 +1,1 @@
+"""Lexical stress: features, rules, classifiers and experiments."""

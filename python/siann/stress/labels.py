@@ -1,0 +1,80 @@
+"""The table of what listeners heard: `utt word_index stress`, where stress is a syllable's number, correct or wrong."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from siann.errors import Problem, SiannError, raise_problems
+from siann.files import read_rows, write_lines
+from siann.kaldi.data import Utterance, safe_id
+from siann.text.english import stressed_syllables
+from siann.text.words import Language, Pronunciation, Word
+
+COLUMNS = ("utt", "word_index", "stress")
+
+
+class Label(NamedTuple):
+    is_correct: bool
+    # The stressed syllable, from 0, if the listener named it.
+    heard: int | None = None
+
+
+Labels = dict[tuple[str, int], Label]
+
+
+def read_labels(path: Path, utterances: Sequence[Utterance], language: Language, *, whole: bool = True) -> Labels:
+    """With `whole`, every row must be about one of `utterances`; without, the other rows are passed over."""
+    texts = {u.id: u.text for u in utterances}
+    words = {}
+    labels: Labels = {}
+    problems = []
+    for where, row in read_rows(path, COLUMNS):
+        key, stress = safe_id(row["utt"]), row["stress"].lower().removesuffix(".0")
+        if key not in texts and not whole:
+            continue
+        try:
+            if key not in texts:
+                raise SiannError(f"the corpus has no utterance '{key}'; check the id, and that it kept any leading zeros")
+            if key not in words:
+                words[key] = language.words(texts[key])
+            index = row["word_index"].removesuffix(".0")
+            if not index.isdecimal() or int(index) >= len(words[key]):
+                raise SiannError(f"word_index must be from 0 to {len(words[key]) - 1}, not '{index}'")
+            word = words[key][int(index)]
+            longest = max(map(len, word.pronunciations), default=9)
+            if stress in ("correct", "wrong"):
+                label = Label(stress == "correct")
+            elif stress.isdecimal() and 1 <= int(stress) <= longest:
+                label = Label(any(int(stress) - 1 in stressed_syllables(p) for p in word.pronunciations), int(stress) - 1)
+            else:
+                raise SiannError(f"the stress of '{word.text}' must be 1 to {longest}, correct or wrong, not '{stress}'")
+            if labels.setdefault((key, int(index)), label) != label:
+                raise SiannError("an earlier row gives this word another label; keep one")
+        except SiannError as error:
+            problems.append(Problem(where, str(error)))
+    raise_problems(problems)
+    return labels
+
+
+def write_labels(path: Path, labels: Labels) -> None:
+    rows = [
+        (key, index, ("correct" if label.is_correct else "wrong") if label.heard is None else label.heard + 1)
+        for (key, index), label in sorted(labels.items())
+    ]
+    write_lines(path, ("\t".join(map(str, row)) for row in [COLUMNS, *rows]))
+
+
+def accepted_places(word: Word, spoken: Pronunciation) -> list[int]:
+    """Where the lexicon lets the stress fall, when the word is said with this many syllables."""
+    alike = [spoken, *(p for p in word.pronunciations if len(p) == len(spoken))]
+    return list(dict.fromkeys(place for p in alike for place in stressed_syllables(p)))
+
+
+def stressed_place(word: Word, spoken: Pronunciation, label: Label | None) -> int | None:
+    """The syllable known to be stressed in a polysyllable: the one heard or, unless a listener objected, the lexicon's."""
+    if len(spoken) < 2:
+        return None
+    if label and label.heard is not None:
+        return label.heard if label.heard < len(spoken) else None
+    places = accepted_places(word, spoken)
+    return places[0] if len(places) == 1 and (not label or label.is_correct) else None

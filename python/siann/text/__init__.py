@@ -1,0 +1,1 @@
+"""English and Taiwanese text as syllables, phones, stress and tone."""

@@ -1,0 +1,45 @@
+"""What the rest of the package needs to know of any language."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+MAX_PRONUNCIATIONS = 64
+
+
+class Syllable(NamedTuple):
+    """`marks` holds what may be heard on it: its stress digit in English, its possible spoken tones in Taiwanese."""
+
+    phones: tuple[str, ...]
+    nucleus: int
+    marks: tuple[int, ...]
+
+
+Pronunciation = tuple[Syllable, ...]
+
+
+def phones_of(pronunciation: Pronunciation) -> tuple[str, ...]:
+    return tuple(phone for syllable in pronunciation for phone in syllable.phones)
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word as typed, and its `token` in a Kaldi lexicon. An unknown word has a `problem` and no pronunciations."""
+
+    text: str
+    token: str
+    pronunciations: tuple[Pronunciation, ...]
+    problem: str = ""
+
+
+class Language(Protocol):
+    code: str
+    phones: tuple[str, ...]
+    # Phones that begin a syllable, for the initial filler model.
+    initials: frozenset[str]
+    tonal: bool
+
+    def words(self, text: str) -> list[Word]:
+        """The words of a transcript."""
+
+    def keyword(self, text: str) -> tuple[Pronunciation, ...]:
+        """Every way to say a keyword. Raises SiannError if there is none."""

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Writes the alignments of a directory as words.ctm, phones.ctm and one TextGrid for each recording.
+# Usage: steps/get_ctm.sh [options] DATA LANG ALIGNMENTS DIR
+#  e.g.: steps/get_ctm.sh data/test data/lang exp/sat_ali_test exp/ctm/test
+set -euo pipefail
+cmd=run.py
+arguments=4
+. utils/parse_options.sh
+data=$1 lang=$2 source=$3 dir=$4
+
+nj=$(utils/split_data.sh "$data" "$(cat "$source/num_jobs")")
+mkdir -p "$dir/tmp"
+rm -f "$dir"/tmp/*
+$cmd JOB=1:"$nj" "$dir/log/ctm.JOB.log" \
+  linear-to-nbest "ark:gunzip -c $source/ali.JOB.gz |" "ark,s,cs:siann-recipe number-text $lang $data/split$nj/JOB |" "" "" ark:- \| \
+  lattice-align-words-lexicon "$lang/phones/align_lexicon.int" "$source/final.mdl" ark:- ark:- \| \
+  lattice-1best ark:- ark:- \| nbest-to-prons --print-lengths-per-phone=true "$source/final.mdl" ark:- "$dir/tmp/words.JOB"
+siann-recipe write-alignments "$data" "$lang" "$dir"
+rm -r "$dir/tmp"

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Makes a network's training examples, and its HMM: three context-independent states a phone, since the network
+# hears the context itself.
+# Usage: steps/prepare_network.sh [options] DATA LANG ALIGNMENTS CTM_DIR DIR
+#  e.g.: steps/prepare_network.sh --language tw data/train data/lang exp/lda exp/ctm/train exp/examples
+set -euo pipefail
+cmd=run.py
+language=en
+labels=   # stress labels
+lexicon=  # entries in CMUdict's form
+arguments=5
+. utils/parse_options.sh
+data=$1 lang=$2 source=$3 ctm=$4 dir=$5
+
+mkdir -p "$dir"
+cp "$lang/phones.txt" "$dir"
+parts=$(seq -f "$source/ali.%g.gz" -s ' ' "$(cat "$source/num_jobs")")
+$cmd "$dir/log/states.log" \
+  gmm-init-mono --shared-phones="$lang/phones/sets.int" "$lang/topo" 1 "$dir/flat.mdl" "$dir/tree" \&\& \
+  convert-ali "$source/final.mdl" "$dir/flat.mdl" "$dir/tree" "ark:gunzip -c $parts |" "ark:$dir/ali.ark" \&\& \
+  train-transitions "$dir/flat.mdl" "ark:$dir/ali.ark" "$dir/final.mdl" \&\& \
+  ali-to-pdf "$dir/final.mdl" "ark:$dir/ali.ark" "ark:$dir/states.ark"
+$cmd "$dir/log/examples.log" siann-recipe write-examples ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} \
+  "$language" "$data" "$ctm" "$dir"
+grep '^  ' "$dir/log/examples.log" >&2
+rm "$dir"/{flat.mdl,ali.ark,states.ark}
