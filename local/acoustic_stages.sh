@@ -3,10 +3,18 @@
 
 # Paths that users give are relative to where they stand; a recipe works in its own folder.
 start_recipe() {
-  local option
+  local option index value
+  # For the report: the options as given, with paths cut to their names and the choice of stages left out.
+  command=./run.sh
+  for ((index = 0; index < ${#given_options[@]}; index += 2)); do
+    option=${given_options[index]} value=${given_options[index + 1]}
+    if [[ $value == */exp/* ]]; then value=exp/${value##*/exp/}; elif [ -e "$value" ]; then value=$(basename "$value"); fi
+    if [[ $option != *stage ]]; then command+=" --$option ${value//\`/}"; fi
+  done
   for option in corpus more_train unseen dict lang gmm mfcc_config pitch_config alignments share_with network "$@"; do
-    if [[ $option == corpus && $corpus =~ ^(demo|speechocean762|tw_placenames)$ && ! -e $corpus ]]; then continue; fi
-    if [[ $option == corpus && $corpus == demo ]]; then continue; fi
+    if [[ $option == corpus && ($corpus == demo || ($corpus =~ ^(speechocean762|tw_placenames)$ && ! -e $corpus)) ]]; then
+      continue
+    fi
     if [ -n "${!option}" ]; then
       [ -e "${!option}" ] || die "--${option//_/-} ${!option}: no such file or folder"
       printf -v "$option" %s "$(realpath "${!option}")"
@@ -24,16 +32,17 @@ start_recipe() {
   data=data/$name exp=exp/$name
   mfcc_config=${mfcc_config:-conf/mfcc.conf}
   splits=(train dev test)
-  if [ "$corpus" = demo ]; then gmm_size=(--leaves 300 --gaussians 1500 --mono-utterances 150); fi
   systems=(gmm)
   if [[ $epochs -gt 0 || -n $network ]]; then systems+=(network); fi
+  final=${systems[${#systems[@]} - 1]}
+  if [ "$stage" -lt 9 ]; then siann-recipe check-options ${keywords:+--keywords "$keywords"} "$language" "$method"; fi
   claim_folders "$data" "$exp"
 }
 
 # Runs a Python stage through the dispatcher, with --nj workers in one job. Usage: python_job LOG_NAME COMMAND...
 python_job() {
   $train_cmd --num-threads "$nj" "$exp/log/$1.log" siann-recipe "$2" --nj "$nj" "${@:3}"
-  grep -h '^  ' "$exp/log/$1.log" | grep -v ': [0-9]* of [0-9]*$' >&2 || true
+  grep '^  ' "$exp/log/$1.log" | grep -v ': [0-9]* of [0-9]*$' >&2 || true
 }
 
 # Dispatchers parse their arguments again, so a user's path travels as a link with a plain name.
@@ -44,6 +53,7 @@ linked() {
 }
 
 stage_corpus() {
+  # This stays on the submitting machine, which is the one that can download, and that runs wav.scp's commands.
   siann-recipe prepare-corpus --nj "$nj" ${more_train:+--more-train "$more_train"} ${unseen:+--unseen "$unseen"} \
     ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} ${dict:+--keep-text} ${lang:+--keep-text} \
     "$language" "$corpus" "$data"
@@ -73,6 +83,8 @@ stage_features() {
 
 stage_gmm() {
   local trained=$exp/kaldi/lda
+  # Kaldi warns of, and wastes time on, a model too large for its speech.
+  if [ "$(wc -l <"$data/train/text")" -lt 500 ]; then gmm_size=(--leaves 300 --gaussians 1500 --mono-utterances 150); fi
   if [ -n "$gmm" ]; then
     trained=$exp/kaldi/own_ali
     steps/align.sh --nj "$nj" --cmd "$train_cmd" "$data/train" "$data/lang" "$gmm" "$trained"
@@ -94,7 +106,8 @@ stage_align() {
     fi
     steps/get_ctm.sh --cmd "$train_cmd" "$data/$split" "$data/lang" "$aligned" "$exp/ali/$split"
   done
-  siann import --language "$language" --lang "$data/lang" --mfcc-config "$exp/mfcc/train/mfcc.conf" --overwrite \
+  rm -f "$exp/gmm/acoustic/model.json"
+  siann import --language "$language" --lang "$data/lang" --mfcc-config "$exp/mfcc/train/mfcc.conf" \
     "$exp/kaldi/final" "$exp/gmm/acoustic"
 }
 
@@ -111,5 +124,5 @@ stage_network() {
     python_job network train-network --epochs "$epochs" "$exp/network/training" "$exp/network/examples" \
       ${share_with:+"$(linked shared_examples "$share_with/network/examples")"}
   fi
-  siann-recipe export-network "${network:-$exp}/network/training" "$exp/network/examples" "$exp/network/acoustic"
+  siann-recipe import-network "${network:-$exp}/network/training" "$exp/network/examples" "$exp/network/acoustic"
 }

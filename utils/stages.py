@@ -8,7 +8,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ def signature(path: Path) -> str:
     try:
         status = path.stat()
         if AUDIO.search(path.name):
-            return f"{status.st_size}@{int(status.st_mtime)}"
+            return f"{status.st_size}@{status.st_mtime_ns}"
         with path.open("rb") as file:
             digest = hashlib.sha1(file.read(64 * SAMPLED_BYTES if path.suffix not in (".ark", ".npy") else SAMPLED_BYTES))
         return f"{status.st_size}:{digest.hexdigest()}"
@@ -48,9 +48,15 @@ def listed_audio(path: Path) -> Iterator[Path]:
         yield from (base / name for name in names for base in (path.parent, Path()))
 
 
-def combined(paths: list[Path]) -> str:
-    signatures = (f"{file.name} {signature(file)}" for path in paths for file in (path, *listed_audio(path)))
-    return hashlib.sha1("\n".join(signatures).encode(errors="replace")).hexdigest()
+def combined(paths: Iterable[Path], extra: str = "") -> str:
+    signatures = (f"{file.name} {signature(file)}" for file in paths)
+    return hashlib.sha1("\n".join([extra, *signatures]).encode(errors="replace")).hexdigest()
+
+
+def results_of(record: Any) -> str:
+    """Converted audio and TextGrids follow from the stage's inputs, so the thousands of them need no looking at."""
+    names = (name for name in record["written"] if not AUDIO.search(name) and not name.endswith(".TextGrid"))
+    return combined(map(Path, names), " ".join(value.split()[0] for value in record["inputs"].values()))
 
 
 def load(path: Path) -> Any:
@@ -70,10 +76,10 @@ def inputs_of(stage: argparse.Namespace) -> dict[str, str]:
         name, _, value = setting.partition("=")
         inputs[f"--{name}"] = f"'{value}'"
     for path in filter(None, stage.reads):
-        inputs[f"file {len(inputs)}"] = f"{combined(list(files_under(Path(path))))} {path}"
+        inputs[f"file {len(inputs)}"] = f"{combined(own for file in files_under(Path(path)) for own in (file, *listed_audio(file)))} {path}"
     for number in stage.after:
         earlier = load(stage.records / f"{number}.json")
-        inputs[f"stage {number}"] = combined([Path(name) for name in earlier["written"]]) if earlier else "missing"
+        inputs[f"stage {number}"] = results_of(earlier) if earlier else "missing"
     return inputs
 
 

@@ -1,42 +1,52 @@
 #!/usr/bin/env bash
-# English lexical stress: from a corpus to a model folder, exp/<name>/model, and exp/<name>/RESULTS.md.
+# Taiwanese keyword spotting: from a corpus to a model folder, exp/<name>/model, and exp/<name>/RESULTS.md.
 # Usage: ./run.sh [options]
-#  e.g.: ./run.sh --corpus speechocean762
-# shellcheck disable=SC2034  # The shared stages use these options too.
+#  e.g.: ./run.sh --corpus tw_placenames
+#        ./run.sh --corpus tw_placenames --stage 9 --keywords new.txt
+# shellcheck disable=SC2034,SC2154  # The shared stages use these options, and set data, exp and systems.
 set -euo pipefail
-corpus=demo    # demo, speechocean762 (downloaded), or a folder
-name=          # of the folders under data/ and exp/; the corpus's by default
+corpus=demo           # demo, tw_placenames (downloaded), or a folder
+name=                 # of the folders under data/ and exp/; the corpus's by default
 stage=0
 stop_stage=99
 nj=2
-method=default # the method that the model folder applies unless told otherwise; docs/stress.md lists them
-epochs=6       # of network training; 0 for the GMM alone, without PyTorch
-more_train=    # more training speech, as a data directory
-unseen=        # other speech to report on, as a data directory; never trained on
-labels=        # your own stress labels: a table of utt, word_index, stress
-lexicon=       # entries in CMUdict's form, which replace CMUdict's
-dict=          # your own dict directory
+keywords=             # the list to search for; by default, the one that the methods are compared on
+method=default        # of the search; docs/keywords.md lists the methods
+epochs=4              # of network training; 0 for the GMM alone, without PyTorch
+more_train=           # more training speech
+unseen=               # other speech to report on, never trained on
+dict=                 # your own dict directory
 unknown_word="<unk>"  # its word for unknown words
-lang=          # your own lang directory
-gmm=           # your own trained GMM directory; needs --lang
-mfcc_config=   # conf/mfcc.conf by default
-pitch=false    # append Kaldi's pitch features for the GMM
-pitch_config=  # their options
-alignments=    # your own CTM or TextGrid alignments, in place of the models'
-share_with=    # the other recipe's exp/<name>: one network then learns both languages
-network=       # the exp/<name> of a run that trained a network for this language too
+lang=                 # your own lang directory
+gmm=                  # your own trained GMM directory; needs --lang
+mfcc_config=          # conf/mfcc.conf by default
+pitch=false           # append Kaldi's pitch features for the GMM
+pitch_config=         # their options
+alignments=           # your own CTM or TextGrid alignments, to learn the tones from
+lattices=             # your own phone lattices from --gmm: a folder with dev/ and test/
+share_with=           # the other recipe's exp/<name>, so that one network learns both languages
+network=              # the exp/<name> of a run whose network shared with this one
 arguments=0
 recipe=$(dirname "$(realpath "$0")")
 . "$recipe/utils/parse_options.sh"
 . "$recipe/../../local/acoustic_stages.sh"
 
 language=tw context=biphone sat=false gmm_size=(--leaves 800 --gaussians 8000)
-start_recipe labels lexicon
-set -- ; [ "$PWD" = "$recipe" ]
+start_recipe keywords lattices
+. local/stages.sh
 
-stage 0 corpus "Prepare the corpus" --reads "$corpus" "$more_train" "$unseen" "$labels" "$lexicon" \
-  --options "corpus=$(basename "$corpus")" "own-lexicon=${dict:+dict}${lang:+lang}" --writes "$data"
-stage 1 lang "Make the lexicon and lang directory" --after 0 --reads "$dict" "$lang" --options "unknown-word=$unknown_word" --writes "$data"
-stage 2 features "Compute MFCCs and CMVN" --after 0 --reads "$mfcc_config" "$pitch_config" --options "pitch=$pitch" --writes "$data" "$exp/mfcc"
-stage 3 gmm "Train the GMM-HMMs" --after 1 2 --reads "$gmm" --writes "$exp/kaldi"
+stage 0 corpus "Prepare the corpus" --reads "$corpus" "$more_train" "$unseen" \
+  --options "dict=${dict:+given}" "lang=${lang:+given}" --writes "$data"
+stage 1 lang "Make the lexicon and lang directory" --after 0 --reads "$dict" "$lang" \
+  --options "unknown-word=$unknown_word" --writes "$data"
+stage 2 features "Compute MFCCs and CMVN" --after 0 --reads "$mfcc_config" "$pitch_config" \
+  --options "pitch=$pitch" --writes "$data" "$exp/mfcc"
+stage 3 gmm "Train the GMM-HMMs" --after 0 1 2 --reads "$gmm" --writes "$exp/kaldi"
 stage 4 align "Align to CTM and TextGrid" --after 3 --writes "$exp/ali" "$exp/gmm/acoustic"
+stage 5 network "Train the network" --after 4 --reads "${share_with:+$share_with/network/examples/examples.json}" \
+  "${network:+$network/network/training}" --options "epochs=$epochs" --writes "$exp/network"
+stage 6 lattices "Decode free-phone lattices and N-best lists" --after 4 5 --reads "$lattices" --writes "$exp"
+stage 7 verifiers "Fit the cost tables, verifiers and thresholds" --after 6 --reads "$alignments" --writes "$exp"
+stage 8 compare "Compare every method" --after 7 --reads "$(benchmark_list)" --report --writes "$exp"
+stage 9 search "Search for the keywords" --after 7 8 --reads "$keywords" --report --variant "-$list" \
+  --writes "$exp/search/$list" "$exp/RESULTS.md"

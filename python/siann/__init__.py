@@ -1,1 +1,31 @@
 """English lexical stress and Taiwanese keyword spotting."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from siann.errors import SiannError
+
+if TYPE_CHECKING:
+    from siann.acoustic.align import Aligner, align
+    from siann.audio.pitch import PitchTrack, pitch
+    from siann.kws.spotter import Hit, Spotter
+    from siann.stress.detector import StressDetector, StressResult, WordStress, detect_stress
+
+__all__ = [
+    *("Aligner", "Hit", "PitchTrack", "SiannError", "Spotter", "StressDetector", "StressResult", "WordStress"),
+    *("align", "detect_stress", "pitch"),
+]
+_MODULES = {
+    "siann.acoustic.align": ("Aligner", "align"),
+    "siann.audio.pitch": ("PitchTrack", "pitch"),
+    "siann.kws.spotter": ("Hit", "Spotter"),
+    "siann.stress.detector": ("StressDetector", "StressResult", "WordStress", "detect_stress"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, as Numba takes longer to import than many commands take to run.
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module 'siann' has no attribute '{name}'")

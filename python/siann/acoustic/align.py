@@ -61,17 +61,14 @@ class Aligner:
 
     def align_speaker(self, recordings: Sequence[tuple[np.ndarray, Sequence[Word]]]) -> list[Alignment | SiannError]:
         """Features and words of one speaker's recordings. A GMM normalises over them all, and adapts if it can."""
-        scorer, features = self.model.scorer, [own for own, _ in recordings]
-        graphs = [TranscriptGraph(words, self.model.hmm) for _, words in recordings]
-        if hasattr(scorer, "for_speaker") and recordings:
-            scorer = scorer.for_speaker(features)
+        if not recordings:
+            return []
+        features, graphs = [own for own, _ in recordings], [TranscriptGraph(words, self.model.hmm) for _, words in recordings]
+        scorer = self.model.scorer.for_speaker(features)
         results = list(self._each(scorer, features, graphs))
-        done = [(own, result.pdfs) for own, result in zip(features, results, strict=True) if isinstance(result, Alignment)]
-        if getattr(scorer, "can_adapt", False) and done:
-            adapted = scorer.adapted(*zip(*done, strict=True))  # type: ignore[attr-defined]
-            if adapted is not scorer:
-                return list(self._each(adapted, features, graphs))
-        return results
+        done = [i for i, result in enumerate(results) if isinstance(result, Alignment)]
+        adapted = scorer.adapted([features[i] for i in done], [results[i].pdfs for i in done]) if done else scorer  # type: ignore[union-attr]
+        return results if adapted is scorer else list(self._each(adapted, features, graphs))
 
     def align_scores(self, scores: Scores, words: Sequence[Word]) -> Alignment:
         """From the log-likelihoods of all pdfs."""

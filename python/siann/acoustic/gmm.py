@@ -29,10 +29,6 @@ class GmmScorer:
         self._moments: tuple[np.ndarray, np.ndarray] | None = None
         self._fmllr: np.ndarray | None = None
 
-    @property
-    def can_adapt(self) -> bool:
-        return "adapted" in self._arrays
-
     def features(self, samples: np.ndarray) -> np.ndarray:
         return mfcc(samples, self._options)
 
@@ -74,10 +70,10 @@ class GmmScorer:
     def adapted(self, features: Sequence[np.ndarray], pdfs: Sequence[np.ndarray]) -> Self:
         """The speaker-adapted model, given a first pass's pdf for each frame, or -1 where there is no speech."""
         aligned = np.concatenate(pdfs)
+        if "adapted" not in self._arrays or np.sum(aligned >= 0) < MIN_FMLLR_FRAMES:
+            return self
         x = np.concatenate([self.transformed(own) for own in features])[aligned >= 0]
         aligned = aligned[aligned >= 0]
-        if len(x) < MIN_FMLLR_FRAMES:
-            return self
         powers, expected = _powers(x), np.empty((len(x), 2 * x.shape[1] + 1))
         offsets = self._mixtures["offsets"]
         for pdf in np.unique(aligned):

@@ -1,15 +1,19 @@
 """An acoustic model: an HMM, and a GMM or a network that scores its states."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from siann.acoustic.folder import ModelFolder
 from siann.files import StrPath
 from siann.kaldi.hmm import Hmm
+
+# The English prosody classes. The last two are vowels whose prominence was moved by resynthesis.
+UNSTRESSED, STRESSED, DEMOTED, PROMOTED = range(4)
 
 
 class Scores(NamedTuple):
@@ -24,6 +28,12 @@ class Scorer(Protocol):
     scale: float
 
     def features(self, samples: np.ndarray) -> np.ndarray: ...
+
+    def for_speaker(self, features: Sequence[np.ndarray]) -> Self:
+        """The scorer for these recordings of one speaker."""
+
+    def adapted(self, features: Sequence[np.ndarray], pdfs: Sequence[np.ndarray]) -> Self:
+        """The scorer for a second pass, or itself if it has nothing to learn from the first."""
 
     def score(self, features: np.ndarray, pdfs: np.ndarray | None = None) -> Scores:
         """The log-likelihoods of `pdfs`, or of all, up to a constant for each frame."""

@@ -1,10 +1,13 @@
 """Applying the network with ONNX Runtime."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import onnxruntime
 
+from siann.acoustic.classifiers import log_softmax
 from siann.acoustic.model import Scores
 from siann.acoustic.spectra import network_features
 from siann.errors import SiannError
@@ -29,6 +32,12 @@ class NetworkScorer:
     def features(self, samples: np.ndarray) -> np.ndarray:
         return network_features(samples)
 
+    def for_speaker(self, features: Sequence[np.ndarray]) -> Self:
+        return self
+
+    def adapted(self, features: Sequence[np.ndarray], pdfs: Sequence[np.ndarray]) -> Self:
+        return self
+
     def score(self, features: np.ndarray, pdfs: np.ndarray | None = None) -> Scores:
         even = np.concatenate([features, features[-1:]]) if len(features) % 2 else features
         blocks = []
@@ -38,8 +47,3 @@ class NetworkScorer:
             blocks.append([output[0, first - start : last - start] for output in outputs])
         states, prosody = map(np.concatenate, zip(*blocks, strict=True))
         return Scores(states if pdfs is None else states.take(pdfs, axis=1), log_softmax(prosody))
-
-
-def log_softmax(logits: np.ndarray) -> np.ndarray:
-    shifted = logits - logits.max(axis=-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))

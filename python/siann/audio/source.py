@@ -106,14 +106,25 @@ def _check_length(name: str, count: int, rate: int, max_seconds: float) -> None:
         raise SiannError(f"{name}: longer than the limit of {max_seconds / 60:g} minutes; cut it with `segments`")
 
 
+class Resampler:
+    """Chunks of any sample type and channel count, as mono floats at another rate."""
+
+    def __init__(self, rate: int, target_rate: int) -> None:
+        self._stream = None if check_rate(rate) == target_rate else soxr.ResampleStream(rate, target_rate, 1)
+
+    def feed(self, samples: np.ndarray) -> np.ndarray:
+        # A copy, since a caller may refill its buffer while this chunk is still held.
+        return self._stream.resample_chunk(to_mono(samples)) if self._stream else to_mono(samples).copy()
+
+    def finish(self) -> np.ndarray:
+        nothing = np.zeros(0, np.float32)
+        return self._stream.resample_chunk(nothing, last=True) if self._stream else nothing
+
+
 def _resample(blocks: Iterator[np.ndarray], rate: int, target_rate: int) -> Iterator[np.ndarray]:
-    if rate == target_rate:
-        yield from map(to_mono, blocks)
-        return
-    stream = soxr.ResampleStream(rate, target_rate, 1)
-    for block in blocks:
-        yield stream.resample_chunk(to_mono(block))
-    yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
+    resampler = Resampler(rate, target_rate)
+    yield from map(resampler.feed, blocks)
+    yield resampler.finish()
 
 
 def _file_blocks(file: soundfile.SoundFile, count: int, name: str) -> Iterator[np.ndarray]:

@@ -138,5 +138,133 @@ def train_network(folder: Path, examples: list[Path], epochs: Annotated[int, typ
     train_network(examples, folder, epochs=epochs, jobs=jobs)
 
 
+@app.command()
+def import_network(training: Path, examples: Path, target: Path) -> None:
+    from siann.acoustic.importing import import_network
+
+    import_network(training, examples, target)
+
+
+@app.command()
+def loglikes(model: Path, data: Path) -> None:
+    from siann.acoustic.archives import write_loglikes
+
+    write_loglikes(model, data)
+
+
+@app.command()
+def score_nbest(data: Path, alignments: Path, lattices: Path, folder: Path, penalties: list[str]) -> None:
+    from siann.kws.nbest import score_nbest
+
+    score_nbest(data, alignments, folder, penalties, lattices.glob("log/*.log"))
+
+
+@app.command()
+def fit_tone(data: Path, alignments: Path, target: Path, jobs: Jobs = 1) -> None:
+    from siann.kws.fit_tone import fit_tone
+
+    fit_tone(data, alignments, target, jobs)
+
+
+@app.command()
+def fit_keywords(
+    acoustic: Path, dev: Path, target: Path, tone: Path | None = None, nbest: Path | None = None, lexicon: Path | None = None, method: str = "default", jobs: Jobs = 1
+) -> None:
+    from siann.kws.fit import fit_keyword_model
+
+    fit_keyword_model(acoustic, dev, target, tone=tone, nbest=nbest, lexicon=lexicon, method=method, jobs=jobs)
+
+
+@app.command()
+def compare_keywords(
+    model: Path, data: Path, keywords: Path | None = None, nbest: Path | None = None, lexicon: Path | None = None, jobs: Jobs = 1
+) -> None:
+    from siann.kws.experiment import run_experiment
+
+    run_experiment(model, data, keywords=keywords, nbest=nbest, lexicon=lexicon, jobs=jobs)
+
+
+@app.command()
+def write_index(model: Path, data: Path, nbest: Path, folder: Path, jobs: Jobs = 1) -> None:
+    from siann.kws.index import write_index
+
+    write_index(model, data, nbest, folder, jobs)
+
+
+@app.command()
+def measure_stress(
+    acoustic: Path, data: Path, phones_ctm: Path, target: Path, alignments: Path | None = None, lexicon: Path | None = None, jobs: Jobs = 1
+) -> None:
+    from siann.stress.corpus_tables import measure_corpus
+
+    measure_corpus(acoustic, data, phones_ctm, target, alignments=alignments, lexicon=lexicon, jobs=jobs)
+
+
+@app.command()
+def stress_grid(measured: Path, target: Path, feature_set: str | None = None, jobs: Jobs = 1) -> None:
+    from siann.stress.grid import run_grid
+
+    run_grid(measured, target, feature_set=feature_set, jobs=jobs)
+
+
+@app.command()
+def fit_stress(acoustic: Path, measured: Path, grid: Path, target: Path, method: str = "default", jobs: Jobs = 1) -> None:
+    from siann.stress.fit import fit_stress_model
+
+    fit_stress_model(acoustic, measured, grid, target, method=method, jobs=jobs)
+
+
+@app.command()
+def compare_stress(model: Path, measured: Path) -> None:
+    from siann.stress.experiment import run_experiment
+
+    run_experiment(model, measured)
+
+
+@app.command()
+def report_stress(data: Path, exp: Path, systems: list[str], command: str = "") -> None:
+    from siann.reports.stress_report import write_stress_report
+
+    write_stress_report(data, exp, systems, command)
+
+
+@app.command()
+def report_keywords(data: Path, exp: Path, systems: list[str], command: str = "") -> None:
+    from siann.reports.kws_report import write_kws_report
+
+    write_kws_report(data, exp, systems, command)
+
+
+@app.command()
+def search_index(data: Path, exp: Path, target: Path, keywords: Path | None = None, method: str = "default", command: str = "", jobs: Jobs = 1) -> None:
+    from siann.reports.search_report import search_index
+
+    search_index(data, exp, target, keywords=keywords, method=method, command=command, jobs=jobs)
+
+
+@app.command()
+def check_options(language: str, method: str, keywords: Path | None = None) -> None:
+    """Finds a mistake before training, not after it."""
+    from siann.kws import methods as keyword_methods
+    from siann.kws.keywords import read_keywords
+    from siann.stress import methods as stress_methods
+    from siann.text.languages import load_language
+
+    if language == "en":
+        stress_methods.check_method(method)
+    else:
+        keyword_methods.check_method(method, dict.fromkeys(keyword_methods.METHODS))
+    if keywords:
+        read_keywords(keywords, load_language(language))
+
+
+@app.command()
+def copy_model(source: Path, target: Path) -> None:
+    from siann.acoustic.folder import ModelFolder, write_model
+
+    model = ModelFolder(source)
+    write_model(target, model.settings, model.files)
+
+
 def main() -> None:
     run(app)

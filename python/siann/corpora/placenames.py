@@ -31,7 +31,7 @@ def load(folder: Path) -> Corpus:
             if REMARK.search(text):
                 raise SiannError("gives remarks or a second name, so what is spoken is unknown")
             key = safe_id(stem)
-            names[key] = " ".join(min(spellings) for spellings in Taiwanese().citation_forms(text))
+            names[key] = " ".join(min(spellings) for spellings in Taiwanese().units(text))
             utterances.append(Utterance(key, Source(audio[stem]), text, key, key, where))
         except SiannError as error:
             left_out.append(Problem(where, str(error)))

@@ -148,5 +148,5 @@ def _with_plain_audio(
                 kept.append(replace(utterance, source=Source(str(paths[whole]), False, old.start, end if is_part else None)))
                 total += end - old.start
                 continue
-        left_out.append(Problem(utterance.where, f"'{utterance.id}': {outcome}"))
+        left_out.append(Problem(utterance.audio_where or utterance.where, f"'{utterance.id}': {outcome}"))
     return kept, total

@@ -23,7 +23,9 @@ class Utterance:
     text: str
     speaker: str
     recording: str
+    # Where its text and its audio are listed, as file:line.
     where: str = ""
+    audio_where: str = ""
 
 
 def safe_id(name: str) -> str:
@@ -84,7 +86,8 @@ def read_data_dir(directory: StrPath, *, needs_text: bool = True) -> tuple[list[
             if not speaker:
                 raise SiannError("has no speaker; add it to utt2spk")
             source = replace(_parse_source(recordings[recording][0], bases), start=start, end=end)
-            utterances.append(Utterance(key, source, text, speaker, recording, (texts or {}).get(key, ("", where))[1]))
+            text_place = (texts or {}).get(key, ("", where))[1]
+            utterances.append(Utterance(key, source, text, speaker, recording, text_place, recordings[recording][1]))
         except SiannError as error:
             problems.append(Problem(where, f"'{key}' {error}"))
     listing = "wav.scp" if segments is None else "segments"
@@ -144,6 +147,12 @@ def in_speaker_order(utterances: Iterable[Utterance]) -> list[Utterance]:
         if all(a.speaker <= b.speaker for a, b in zip(renamed, renamed[1:], strict=False)):
             break
     return renamed
+
+
+def spread(utterances: Sequence[Utterance], count: int) -> list[Utterance]:
+    """At most `count`, evenly spaced."""
+    count = min(count, len(utterances))
+    return [utterances[i * len(utterances) // count] for i in range(count)]
 
 
 def by_speaker(utterances: Iterable[Utterance]) -> dict[str, list[Utterance]]:

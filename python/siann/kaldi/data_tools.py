@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from siann.errors import Problem, SiannError
+from siann.errors import InputError, Problem, SiannError
 from siann.files import read_lines, write_lines
 from siann.kaldi.data import (
     Utterance,
@@ -16,6 +16,7 @@ from siann.kaldi.data import (
     read_data_dir,
     read_utterances,
     read_values,
+    spread,
     write_data_dir,
 )
 
@@ -35,11 +36,16 @@ def write_copy(target: Path, utterances: Sequence[Utterance], *, carry_from: Pat
 
 
 def fix_data_dir(source: Path, target: Path) -> None:
-    if (target / "wav.scp").exists():
-        raise SiannError(f"{target}: is already a data directory; name a new folder for the copy")
-    utterances, problems = read_data_dir(source, needs_text=(source / "text").exists())
-    write_copy(target, utterances, carry_from=source)
-    reconcile("fixed", len(utterances), problems, target / "left_out.txt")
+    write_new_copy(target, *read_data_dir(source, needs_text=(source / "text").exists()), carry_from=source)
+
+
+def write_new_copy(target: Path, utterances: Sequence[Utterance], problems: Sequence[Problem], *, carry_from: Path | None = None) -> None:
+    if target.exists() and any(target.iterdir()):
+        raise SiannError(f"{target}: already holds files; name a new folder")
+    if not utterances:
+        raise InputError(problems)
+    write_copy(target, utterances, carry_from=carry_from)
+    reconcile("kept", len(utterances), problems, target / "left_out.txt")
 
 
 def subset_data_dir(source: Path, count: int, target: Path, *, shortest: bool) -> None:
@@ -49,8 +55,7 @@ def subset_data_dir(source: Path, count: int, target: Path, *, shortest: bool) -
         seconds = read_values(source / "utt2dur")
         utterances.sort(key=lambda u: float(seconds[u.id]))
         utterances = sorted(utterances[: max(count, len(utterances) // 3)], key=lambda u: u.id)
-    count = min(count, len(utterances))
-    write_copy(target, [utterances[i * len(utterances) // count] for i in range(count)], carry_from=source)
+    write_copy(target, spread(utterances, count), carry_from=source)
 
 
 def split_data_dir(source: Path, jobs: int) -> int:

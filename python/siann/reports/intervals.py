@@ -12,9 +12,9 @@ from siann.kaldi.data_tools import reconcile_with_logs
 from siann.kaldi.timings import Interval, Tiers, read_kaldi_words
 
 
-def ctm_line(recording: str, interval: Interval, *confidence: float) -> str:
+def ctm_line(recording: str, interval: Interval, *confidence: float, channel: str = "1") -> str:
     times = f"{interval.start:.2f} {interval.end - interval.start:.2f}"
-    return " ".join([f"{recording} 1 {times} {safe_id(interval.label)}", *(f"{value:.6g}" for value in confidence)])
+    return " ".join([f"{safe_id(recording)} {channel} {times} {safe_id(interval.label)}", *(f"{value:.6g}" for value in confidence)])
 
 
 def textgrid_text(tiers: Mapping[str, Iterable[Interval]]) -> str:

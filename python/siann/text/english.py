@@ -63,6 +63,9 @@ class English:
         choices = itertools.product(*(word.pronunciations for word in words))
         return tuple(sum(choice, ()) for choice in itertools.islice(choices, MAX_PRONUNCIATIONS))
 
+    def units(self, text: str) -> list[set[str]]:
+        return [{word.token.partition("[")[0]} for word in self.words(text)]
+
     def _hyphenated(self, text: str) -> list[Word]:
         whole = self._word(text)
         is_one_word = whole.pronunciations and all(len(stressed_syllables(p)) == 1 for p in whole.pronunciations)
@@ -101,7 +104,7 @@ def _with_stress_on(word: Word, place: int) -> Word:
         raise SiannError(f"'{word.text}' has no syllable {place}; count its syllables from 1")
     chosen = [p for p in long_enough if place - 1 in stressed_syllables(p)] or long_enough
     marked = [tuple(s._replace(marks=(int(i == place),)) for i, s in enumerate(p, 1)) for p in chosen]
-    return Word(word.text, word.token, tuple(marked), word.problem)
+    return Word(word.text, f"{word.token}[{place}]", tuple(marked), word.problem)
 
 
 def _spell_out(token: re.Match[str]) -> str:

@@ -50,16 +50,31 @@ class Taiwanese:
 
     def keyword(self, text: str) -> tuple[Pronunciation, ...]:
         text = _plain(text)
-        if declared := re.match(r"forpa\s*:", text, re.IGNORECASE):
+        if forpa := _declared_forpa(text):
             # ForPA writes the tones as spoken, so only the last syllable may still change.
-            *spoken, last = [parse_forpa(part) for part in re.split(r"[\s_-]+", text[declared.end() :].strip())]
+            *spoken, last = forpa
             return ((*(_syllable(s, _citation(s)) for s in spoken), *_pronounce([(last,)], ends_phrase=False)[0]),)
         readings = dict.fromkeys(_romanise(text, accent) for accent in ("south", "north"))
         return tuple(dict.fromkeys(p for reading in readings for p in _pronounce(_parse(reading), ends_phrase=False)))
 
-    def citation_forms(self, text: str) -> list[set[str]]:
-        """Each syllable's numbered spellings, for matching keywords with transcripts."""
-        return [set(map(str, choices)) for choices in _parse(_romanise(_plain(text), "south"))]
+    def units(self, text: str) -> list[set[str]]:
+        text = _plain(text)
+        if forpa := _declared_forpa(text):
+            return [*map(_before_sandhi, forpa[:-1]), {str(forpa[-1])}]
+        south, north = (_parse(_romanise(text, accent)) for accent in ("south", "north"))
+        pairs = zip(south, north if len(north) == len(south) else south, strict=True)
+        return [{str(spelling) for spelling in one + other} for one, other in pairs]
+
+
+def _declared_forpa(text: str) -> list[Spelling]:
+    declared = re.fullmatch(r"forpa\s*:\s*(.*)", text, re.IGNORECASE)
+    return [parse_forpa(part) for part in re.split(r"[\s_-]+", declared[1])] if declared else []
+
+
+def _before_sandhi(spoken: Spelling) -> set[str]:
+    plain = {str(spoken._replace(tone=tone)) for tone, changed in _SANDHI.items() if spoken.tone in changed}
+    with_h = (tone for tone, changed in _SANDHI_OF_FINAL_H.items() if spoken.tone in changed)
+    return plain | {str(spoken._replace(final=spoken.final + "h", tone=tone)) for tone in with_h}
 
 
 def _plain(text: str) -> str:

@@ -43,3 +43,6 @@ class Language(Protocol):
 
     def keyword(self, text: str) -> tuple[Pronunciation, ...]:
         """Every way to say a keyword. Raises SiannError if there is none."""
+
+    def units(self, text: str) -> list[set[str]]:
+        """What a keyword and a transcript are compared by: each word or syllable, as its possible spellings."""

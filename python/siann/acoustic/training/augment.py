@@ -6,7 +6,8 @@ import numpy as np
 import soxr
 
 from siann.acoustic.spectra import network_features
-from siann.acoustic.training.examples import DEMOTED, PROMOTED, UNSTRESSED, Examples
+from siann.acoustic.model import DEMOTED, PROMOTED, UNSTRESSED
+from siann.acoustic.training.examples import Examples
 from siann.audio.distort import distort
 from siann.audio.psola import overlap_add
 from siann.audio.source import SAMPLE_RATE
@@ -114,7 +115,7 @@ class ClipMaker:
         plan = Plan(np.arange(start, end), stretch, semitones, _wander(len(frames), 20, random) * 1.5, frames["classes"].copy())
         for word in () if is_tonal else run:
             if random.random() < MOVED_STRESS_SHARE:
-                _move_stress(plan, frames, slice(word["start"] - start, word["end"] - start), random)
+                move_stress(plan, frames, slice(word["start"] - start, word["end"] - start), random)
         return plan
 
 
@@ -123,7 +124,7 @@ def _wander(count: int, spacing: int, random: np.random.Generator) -> np.ndarray
     return np.interp(np.arange(count) / spacing, np.arange(len(knots)), knots)
 
 
-def _move_stress(plan: Plan, frames: np.ndarray, word: slice, random: np.random.Generator) -> None:
+def move_stress(plan: Plan, frames: np.ndarray, word: slice, random: np.random.Generator) -> None:
     """Makes another vowel of the word longer, louder and higher than the stressed one."""
     edges = word.start + np.flatnonzero(np.diff(plan.classes[word] > 0, prepend=False, append=False))
     vowels = [slice(start, end) for start, end in edges.reshape(-1, 2)]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from siann.acoustic.aligned import AlignedWord, words_from_tiers
+from siann.acoustic.model import STRESSED, UNSTRESSED
 from siann.audio.pitch import VOICED, track_pitch
 from siann.audio.psola import find_pulses
 from siann.audio.source import read_audio
@@ -22,8 +23,6 @@ from siann.stress.labels import Labels, stressed_place
 from siann.text.taiwanese import TONES
 from siann.text.words import Language
 
-# The English prosody classes. The last two are vowels whose prominence was moved by resynthesis.
-UNSTRESSED, STRESSED, DEMOTED, PROMOTED = range(4)
 # Kaldi's 25 ms frames begin this many samples before their central 10 ms.
 KALDI_FRAME_OFFSET = 120
 KEPT_PAUSE_FRAMES = 40

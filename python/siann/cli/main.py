@@ -1,0 +1,183 @@
+"""`siann`: the commands' arguments. Each imports late, so that none pays for another's libraries."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from siann.cli.running import new_app, run
+from siann.errors import SiannError
+
+app = new_app("English lexical stress and Taiwanese keyword spotting.")
+
+OneAudio = Annotated[Path | None, Argument(metavar="AUDIO", help="WAV, FLAC, MP3, Ogg, Opus or SPHERE.", show_default=False)]
+ManyAudio = Annotated[list[Path] | None, Argument(metavar="AUDIO...", help="Audio files.", show_default=False)]
+Text = Annotated[str | None, Argument(metavar="TEXT", help="What is said, or a .txt or .lab file that holds it.", show_default=False)]
+Data = Annotated[Path | None, Option(help="A Kaldi data directory, in place of audio files. Its wav.scp commands are run.")]
+Model = Annotated[str, Option(help="en, tw or a model folder.")]
+Lexicon = Annotated[Path | None, Option(help="English entries in CMUdict's form; they replace the entries that they name.")]
+Method = Annotated[str | None, Option(help="One of the papers' methods, in place of the default.")]
+Jobs = Annotated[int, Option("--nj", min=1, max=1024, help="Recordings to work on at once.")]
+OutputDir = Annotated[Path | None, Option(help="Where --format textgrid writes one file for each recording.")]
+LanguageCode = Literal["en", "tw"]
+
+
+def _batch(files: list[Path], data: Path | None, jobs: int, form: str, folder: Path | None, **text: object):  # type: ignore[no-untyped-def]
+    from siann.cli.batch import Batch
+
+    batch = Batch(files, data, jobs, **text)  # type: ignore[arg-type]
+    if form == "textgrid":
+        batch.check_textgrids(folder)
+    elif folder:
+        raise SiannError("--output-dir is for --format textgrid; other formats go to standard output")
+    return batch
+
+
+@app.command()
+def stress(
+    audio: OneAudio = None,
+    text: Text = None,
+    data: Data = None,
+    model: Model = "en",
+    lexicon: Lexicon = None,
+    method: Method = None,
+    form: Annotated[Literal["tsv", "json", "textgrid"], Option("--format", case_sensitive=False)] = "tsv",
+    output_dir: OutputDir = None,
+    plot: Annotated[Path | None, Option(help="Draw to this .png, .svg or .pdf file, or into this folder.")] = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Say which syllable of each polysyllable was stressed, and whether that was right."""
+    from siann.cli.outputs import write_stress
+    from siann.stress.detector import StressDetector
+
+    batch = _batch([audio] if audio else [], data, jobs, form, output_dir, needs_text=True, text=text)
+    write_stress(StressDetector(model, method=method, lexicon=lexicon), batch, form, output_dir, plot)
+    batch.finish()
+
+
+@app.command()
+def spot(
+    keywords: Annotated[Path, Option(help="One keyword on each line, or a NIST kwlist.", show_default=False)],
+    audio: Annotated[list[Path] | None, Argument(metavar="AUDIO...", help="Audio files, or - for raw PCM on standard input.")] = None,
+    data: Data = None,
+    model: Model = "tw",
+    show_all: Annotated[bool, Option("--all", help="Add rejected candidates, and each verifier's score.")] = False,
+    method: Method = None,
+    threshold: Annotated[float, Option(min=0, max=1, help="The least score accepted, where a keyword has no own.")] = 0.5,
+    lexicon: Lexicon = None,
+    rate: Annotated[int, Option(min=1, help="Of the 16-bit little-endian mono PCM on standard input.")] = 16000,
+    form: Annotated[Literal["tsv", "json", "ctm", "textgrid", "kwslist"], Option("--format", case_sensitive=False)] = "tsv",
+    output_dir: OutputDir = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Find keywords in recordings, or in live audio."""
+    from dataclasses import replace
+
+    from siann.cli.outputs import write_hits
+    from siann.kws.spotter import Spotter
+
+    is_live = Path("-") in (audio or [])
+    batch = _batch(audio or [], data, jobs, form, output_dir)
+    if is_live and len(batch.utterances) > 1:
+        raise SiannError("- reads standard input, and cannot be given with files")
+    if is_live:
+        batch.utterances = [replace(batch.utterances[0], id="stdin", recording="stdin")]
+    spotter = Spotter(keywords, model, method=method, threshold=threshold, near_misses=show_all, lexicon=lexicon)
+    write_hits(spotter, batch, form, output_dir, kwlist=keywords.name, pcm_rate=rate if is_live else None, measures=show_all)
+    batch.finish()
+
+
+@app.command()
+def align(
+    audio: OneAudio = None,
+    text: Text = None,
+    data: Data = None,
+    model: Model = "en",
+    level: Annotated[Literal["word", "phone"], Option()] = "word",
+    lexicon: Lexicon = None,
+    form: Annotated[Literal["ctm", "json", "textgrid"], Option("--format", case_sensitive=False)] = "ctm",
+    output_dir: OutputDir = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Find when each word or phone was spoken."""
+    from siann.acoustic.align import Aligner
+    from siann.cli.outputs import write_alignments
+
+    batch = _batch([audio] if audio else [], data, jobs, form, output_dir, needs_text=True, text=text)
+    write_alignments(Aligner(model, lexicon=lexicon), batch, level, form, output_dir)
+    batch.finish()
+
+
+@app.command()
+def pitch(
+    audio: ManyAudio = None, data: Data = None, form: Annotated[Literal["tsv", "json"], Option("--format", case_sensitive=False)] = "tsv", jobs: Jobs = 1
+) -> None:
+    """Track pitch and volume, every 10 ms."""
+    from siann.cli.outputs import write_pitch
+
+    batch = _batch(audio or [], data, jobs, form, None)
+    write_pitch(batch, form)
+    batch.finish()
+
+
+@app.command()
+def validate(
+    paths: Annotated[list[Path] | None, Argument(help="Corpora, lexicons or keyword lists; the options say which is which.")] = None,
+    data: Annotated[Path | None, Option(help="A corpus, a data directory or a manifest.")] = None,
+    keywords: Annotated[Path | None, Option(help="A keyword list.")] = None,
+    lexicon: Annotated[Path | None, Option(help="A lexicon in CMUdict's form, or a dict directory.")] = None,
+    language: Annotated[LanguageCode | None, Option(help="By default, the one that reads more of the text.")] = None,
+    jobs: Jobs = 1,
+) -> None:
+    """List all that is wrong with a corpus, a lexicon or a keyword list, by file and line."""
+    from siann.corpora.validate import kind_of, validate
+
+    named = {"lexicon": lexicon, "data": data, "keywords": keywords}
+    inputs = [(path, kind) for kind, path in named.items() if path] + [(path, kind_of(path)) for path in paths or []]
+    if not inputs:
+        raise SiannError("name a corpus, a lexicon or a keyword list")
+    total, usable = 0, None
+    for path, kind in inputs:
+        notes, problems = validate(path, kind, language, usable, jobs)
+        print(*notes, *problems, f"{path}: {len(problems) or 'no'} problem{'s' * (len(problems) != 1)}", sep="\n")
+        total += len(problems)
+        if kind == "lexicon" and path.is_file() and not problems and language != "tw":
+            usable = path
+    raise typer.Exit(int(total > 0))
+
+
+@app.command()
+def prepare(
+    source: Annotated[Path, Argument(help="A folder of audio with .txt or .lab transcripts, or a CSV or TSV manifest.")],
+    target: Annotated[Path, Argument(help="The data directory to make.")],
+) -> None:
+    """Make a Kaldi data directory from a folder or a table."""
+    from siann.corpora.plain import read_plain
+    from siann.kaldi.data_tools import write_new_copy
+
+    utterances, problems = read_plain(source)
+    write_new_copy(target, utterances, problems)
+    raise typer.Exit(int(bool(problems)))
+
+
+@app.command("import")
+def import_model(
+    source: Annotated[Path, Argument(help="A trained Kaldi GMM directory, such as exp/tri3.")],
+    target: Annotated[Path, Argument(help="The model folder to make.")],
+    lang: Annotated[Path, Option(help="The lang directory that it was trained with.")],
+    mfcc_config: Annotated[Path, Option(help="The options that its features were made with.")] = Path("conf/mfcc.conf"),
+    pitch_config: Annotated[Path | None, Option(help="For a model with pitch; by default, pitch.conf beside mfcc.conf.")] = None,
+    language: Annotated[LanguageCode, Option()] = "en",
+) -> None:
+    """Make a model folder from a Kaldi GMM directory."""
+    from siann.acoustic.importing import import_gmm
+    from siann.text.languages import load_language
+
+    if (target / "model.json").exists():
+        raise SiannError(f"{target}: already holds a model; name a new folder")
+    import_gmm(source, lang, mfcc_config, pitch_config, load_language(language), target)
+
+
+def main() -> None:
+    run(app)

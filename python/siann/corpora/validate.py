@@ -1,0 +1,83 @@
+"""All that is wrong with a corpus, a lexicon or a keyword list, by file and line."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from siann.audio.source import read_blocks
+from siann.corpora.plain import read_plain
+from siann.corpora.prepare import LAYOUTS
+from siann.errors import InputError, Problem, SiannError
+from siann.files import read_lines
+from siann.kaldi.data import Utterance, read_data_dir
+from siann.kaldi.lang import read_dict_entries, read_groups
+from siann.kws.keywords import describe, read_keywords, short_keyword_warnings
+from siann.parallel import parallel_map
+from siann.text.cmudict_form import read_lexicon
+from siann.text.languages import load_language
+from siann.text.words import Language
+
+SAMPLED_LINES = 50
+
+
+def kind_of(path: Path) -> str:
+    if path.is_dir():
+        return "lexicon" if (path / "nonsilence_phones.txt").exists() else "data"
+    text = "\n".join(line for _, line in list(read_lines(path))[:SAMPLED_LINES])
+    if re.search(r"(?im)^[^\s|/]+[\s,;\"]+([a-z]{1,2} )*(aa|ae|ah|ao|aw|ay|eh|er|ey|ih|iy|ow|oy|uh|uw)[012]\b", text):
+        return "lexicon"
+    return "data" if re.search(r"(?i)\.(wav|flac|mp3|ogg|opus|sph|m4a)\b", text) else "keywords"
+
+
+def validate(path: Path, kind: str, code: str | None, lexicon: Path | None, jobs: int) -> tuple[list[str], list[Problem]]:
+    """Notes, and problems. Without a language's `code`, the one that reads more of the text is taken."""
+    languages = [load_language(own, lexicon) for own in ([code] if code else ["en"] if lexicon else ["tw", "en"])]
+    try:
+        if kind == "data":
+            return _corpus(path, languages, jobs)
+        if kind == "keywords":
+            return min((_keywords(path, language) for language in languages), key=lambda found: len(found[1]))
+        if path.is_dir():
+            phones = {phone for name in ("silence", "nonsilence") for group in read_groups(path / f"{name}_phones.txt") for phone in group}
+            return [f"{len(read_dict_entries(path, phones))} entries"], []
+        return [f"{len(read_lexicon(path))} words"], []
+    except InputError as error:
+        return [], error.problems
+
+
+def _keywords(path: Path, language: Language) -> tuple[list[str], list[Problem]]:
+    try:
+        keywords = read_keywords(path, language)
+    except InputError as error:
+        return [], error.problems
+    return [*(f"{keyword.text}: {describe(keyword, language)}" for keyword in keywords), *short_keyword_warnings(keywords)], []
+
+
+def _corpus(path: Path, languages: Sequence[Language], jobs: int) -> tuple[list[str], list[Problem]]:
+    if layout := next((layout for layout in LAYOUTS if layout.matches(path)), None):
+        corpus = layout.load(path)
+        utterances, problems = [u for split in corpus.splits.values() for u in split], corpus.left_out
+    elif (path / "wav.scp").exists():
+        utterances, problems = read_data_dir(path, needs_text=(path / "text").exists())
+    else:
+        parts = [read_plain(own) for own in [found.parent for found in sorted(path.glob("*/wav.scp"))] or [path]]
+        utterances, problems = [u for own, _ in parts for u in own], [problem for _, own in parts for problem in own]
+    language = min(languages, key=lambda language: sum(len(_text_problems(u, language)) for u in utterances[:SAMPLED_LINES]))
+    found = parallel_map(lambda u: _audio_problems(u) + _text_problems(u, language), utterances, jobs, "checking")
+    return [f"{len(utterances)} utterances"], problems + [problem for own in found for problem in own]
+
+
+def _audio_problems(utterance: Utterance) -> list[Problem]:
+    try:
+        if not sum(block.any() for block in read_blocks(utterance.source)):
+            raise SiannError(f"{utterance.source.location}: holds only silence; record it again")
+    except SiannError as error:
+        return [Problem(utterance.audio_where or utterance.where, f"'{utterance.id}': {error}")]
+    return []
+
+
+def _text_problems(utterance: Utterance, language: Language) -> list[Problem]:
+    try:
+        return [Problem(utterance.where, word.problem) for word in language.words(utterance.text) if word.problem]
+    except SiannError as error:
+        return [Problem(utterance.where, str(error))]

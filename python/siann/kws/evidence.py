@@ -1,0 +1,92 @@
+"""Verification: each candidate is aligned, and measured in the ways that the methods then weigh."""
+
+import numpy as np
+
+from siann.acoustic.folder import Arrays
+from siann.kws.hearing import Hearing
+from siann.kws.paths import Paths, ragged
+from siann.kws.rank import rank_ratios, rank_scores
+from siann.kws.tone import contour_loglikes, tone_features, tone_log_probabilities
+from siann.kws.units import Units
+from siann.text.taiwanese import TONES
+
+MEASURES = (
+    *("first_pass", "phones", "loop_ratio", "phone_mean", "worst_phone", "worst_syllable", "rank", "worst_rank"),
+    *("tempo", "duration", "pause", "tone", "worst_tone", "contour"),
+)
+EVIDENCE = np.dtype([("keyword", "i4"), ("start", "i4"), ("end", "i4"), *((name, "f4") for name in MEASURES)])
+WORST_TONE = -6.0
+BATCH = 4000
+
+
+def verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units, model: Arrays) -> np.ndarray:
+    """A row for each candidate and each keyword pronunciation that uses its path."""
+    # A phone string may match in fewer frames than the keyword's states need.
+    frames, least = len(hearing.deficits), paths.least_frames[candidates["label"]]
+    candidates, least = candidates[least <= frames], least[least <= frames]
+    short = np.maximum(0, least - (candidates["end"] - candidates["start"]))
+    candidates["start"] = np.clip(candidates["start"] - short // 2, 0, frames - least)
+    candidates["end"] = np.maximum(candidates["end"], candidates["start"] + least)
+    batches = (candidates[first : first + BATCH] for first in range(0, len(candidates), BATCH))
+    return np.concatenate([np.empty(0, EVIDENCE), *(_verify(hearing, batch, paths, units, model) for batch in batches)])
+
+
+def _verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units, model: Arrays) -> np.ndarray:
+    labels, lengths = candidates["label"], candidates["end"] - candidates["start"]
+    items, first_phones = ragged(paths.phone_offsets, labels)
+    phones, rights, sizes = paths.phones[items], paths.rights[items], np.diff(first_phones, append=len(items))
+    syllables, first_syllables = ragged(paths.syllable_offsets, labels)
+    syllable_sizes = paths.syllable_sizes[syllables]
+    syllable_phones = np.cumsum(syllable_sizes) - syllable_sizes
+
+    frames, columns, owners = paths.align(hearing.deficits, candidates)
+    spoken = owners >= 0
+    owners = (owners + np.repeat(first_phones - paths.phone_offsets[labels], lengths))[spoken]
+    frames, columns = frames[spoken], columns[spoken]
+    durations = np.bincount(owners)
+    starts = frames[np.cumsum(durations) - durations]
+    spans = np.column_stack([starts, starts + durations])
+    gains = np.bincount(owners, hearing.deficits[frames, columns] - hearing.loop[frames])
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, first_phones) / sizes
+
+    rows = np.zeros(len(candidates), EVIDENCE)
+    rows["start"], rows["end"], rows["first_pass"], rows["phones"] = candidates["start"], candidates["end"], candidates["score"], sizes
+    rows["loop_ratio"] = mean(gains) / mean(durations)
+    rows["phone_mean"] = mean(gains / durations)
+    rows["worst_phone"] = np.minimum.reduceat(gains / durations, first_phones)
+    by_syllable = np.add.reduceat(gains / durations, syllable_phones) / syllable_sizes
+    rows["worst_syllable"] = np.minimum.reduceat(by_syllable, first_syllables)
+    ranks = rank_scores(model["rank"], phones, rights, rank_ratios(units.rival_scores(hearing.deficits, rights, spans), phones))
+    rows["rank"], rows["worst_rank"] = mean(ranks), np.minimum.reduceat(ranks, first_phones)
+    stretches = np.log(durations) - model["log_durations"][phones]
+    rows["tempo"] = mean(stretches)
+    rows["duration"] = np.sqrt(np.maximum(0, mean(stretches**2) - rows["tempo"] ** 2))
+    rows["pause"] = 1 - mean(durations) * sizes / lengths
+
+    variants, first_variants = ragged(paths.variant_offsets, labels)
+    owners = np.repeat(np.arange(len(rows)), np.diff(first_variants, append=len(variants)))
+    rows = rows[owners]
+    rows["keyword"] = paths.variant_keywords[variants]
+    if "tone" in model:
+        finals = np.column_stack([spans[syllable_phones + paths.nuclei[syllables], 0], spans[syllable_phones + syllable_sizes - 1, 1]])
+        own_syllables, starts = ragged(np.append(first_syllables, len(syllables)), owners)
+        allowed = (paths.variant_tones[ragged(paths.tone_offsets, variants)[0], None] >> np.array(TONES)) & 1 > 0
+        _judge_tones(rows, hearing, model["tone"], finals, own_syllables, starts, allowed)
+    return rows
+
+
+def _judge_tones(
+    rows: np.ndarray, hearing: Hearing, model: Arrays, finals: np.ndarray, syllables: np.ndarray, starts: np.ndarray, allowed: np.ndarray
+) -> None:
+    """Row i has the syllables from `starts[i]`; each has its frames in `finals`, and a row of `allowed` tones."""
+    features = tone_features(hearing.track, finals)
+    # A neutral tone may sound like any.
+    allowed[~allowed.any(axis=1)] = True
+    probabilities = np.exp(tone_log_probabilities(model, features, hearing.prosody, finals))[syllables]
+    fits = np.log((probabilities * allowed).sum(axis=1) + np.exp(WORST_TONE))
+    contours = np.where(allowed, contour_loglikes(model, features)[syllables], -np.inf).max(axis=1)
+    counts = np.diff(starts, append=len(syllables))
+    rows["tone"], rows["worst_tone"] = np.add.reduceat(fits, starts) / counts, np.minimum.reduceat(fits, starts)
+    rows["contour"] = np.add.reduceat(contours, starts) / counts

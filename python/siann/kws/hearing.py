@@ -1,0 +1,46 @@
+"""All that the keyword engine knows of a stretch of audio. None of it depends on the keywords."""
+
+from functools import cached_property
+
+import numpy as np
+
+from siann.acoustic.model import AcousticModel, Scores
+from siann.audio.pitch import PitchTrack, track_pitch
+from siann.kws.units import Units
+
+# Without Kaldi's lattices, the N-best list is the phone loop's best path at each of these penalties.
+NBEST_PENALTIES = (1.0, 3.0, 6.0, 10.0)
+
+
+class Hearing:
+    """Each part is computed when first needed. A stored index assigns the parts instead."""
+
+    def __init__(self, units: Units, model: AcousticModel, samples: np.ndarray) -> None:
+        self._units, self._scorer, self._samples = units, model.scorer, samples
+
+    @cached_property
+    def scores(self) -> Scores:
+        return self._scorer.score(self._scorer.features(self._samples))
+
+    @cached_property
+    def deficits(self) -> np.ndarray:
+        return self._units.deficits(self.scores.loglikes)
+
+    @cached_property
+    def prosody(self) -> np.ndarray:
+        return self.scores.prosody
+
+    @cached_property
+    def track(self) -> PitchTrack:
+        return track_pitch(self._samples)
+
+    @cached_property
+    def loop(self) -> np.ndarray:
+        """Each frame's score on the best path through the free phone loop."""
+        return self._units.decode(self.deficits)[0]
+
+    @cached_property
+    def nbest(self) -> list[np.ndarray]:
+        """Hypotheses without pauses, the best first, as rows of phone, start and end."""
+        decoded = (self._units.decode(self.deficits, penalty)[1] for penalty in NBEST_PENALTIES)
+        return [phones[phones[:, 0] != self._units.pause] for phones in decoded]

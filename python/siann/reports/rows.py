@@ -1,0 +1,96 @@
+"""Results as rows, timed in their recordings, and written as TSV, JSON, CTM, TextGrid or NIST XML."""
+
+import json
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TextIO
+
+from siann.files import write_text
+from siann.kaldi.data import Utterance
+from siann.kaldi.timings import Interval
+from siann.reports.intervals import ctm_line, textgrid_path, textgrid_text
+
+Row = dict[str, Any]
+STRESS_COLUMNS = ("utt", "word_index", "word", "start", "end", "syllables", "expected", "heard", "confidence", "misstress", "verdict", "note")
+HIT_COLUMNS = ("utt", "keyword", "start", "end", "score", "accepted", "label")
+# Scores near 1 differ only in their last digits, so they are written whole.
+_FORMATS = {"start": ".2f", "end": ".2f", "score": "", "misstress": ".6g"}
+
+
+def timed_row(utterance: Utterance, fields: Mapping[str, Any]) -> Row:
+    row = {"utt": utterance.id, **fields, "recording": utterance.recording}
+    for name in ("start", "end"):
+        row[name] = round(row[name] + utterance.source.start, 3)
+    return row
+
+
+def hit_row(utterance: Utterance, hit: Any) -> Row:
+    fields = dict(vars(hit))
+    return timed_row(utterance, {**fields.pop("measures"), **fields})
+
+
+def tsv_cell(text: str) -> str:
+    # A spreadsheet would run text that begins like a formula.
+    text = f"'{text}" if text[:1] in ("=", "+", "-", "@") else text
+    return '"' + text.replace('"', '""') + '"' if re.search('^"|[\t\r\n]', text) else text
+
+
+def write_tsv(rows: Iterable[Row], columns: Sequence[str], stream: TextIO) -> None:
+    def cell(name: str, value: Any) -> str:
+        if isinstance(value, float):
+            return format(value, _FORMATS.get(name, ".4g"))
+        return tsv_cell(value) if isinstance(value, str) else str(int(value))
+
+    stream.write("\t".join(columns) + "\n")
+    for row in rows:
+        stream.write("\t".join(cell(name, row[name]) for name in columns) + "\n")
+
+
+def write_json_rows(rows: Iterable[Row], stream: TextIO) -> None:
+    """One array, with a row on each line."""
+    stream.write("[")
+    for number, row in enumerate(rows):
+        stream.write(("," if number else "") + "\n" + json.dumps(row, ensure_ascii=False))
+    stream.write("\n]\n")
+
+
+def write_ctm(rows: Iterable[Row], token: str, channels: Mapping[str, Sequence[str]], stream: TextIO) -> None:
+    for row in rows:
+        file, channel = channels.get(row["recording"], (row["recording"], "1"))
+        confidence = [row["score"]] if "score" in row else []
+        print(ctm_line(file, Interval(row["start"], row["end"], row[token]), *confidence, channel=channel), file=stream)
+
+
+def write_textgrids(labelled: Iterable[tuple[str, str, Interval]], recordings: Iterable[str], tiers: Sequence[str], folder: Path | None) -> None:
+    """From (recording, tier, interval). One file for each recording in `folder`, or standard output without one."""
+    grids: dict[str, dict[str, list[Interval]]] = {recording: {tier: [] for tier in tiers} for recording in recordings}
+    for recording, tier, interval in labelled:
+        grids[recording][tier].append(interval)
+    for recording, own in grids.items():
+        if folder:
+            write_text(textgrid_path(folder, recording), textgrid_text(own))
+        else:
+            sys.stdout.write(textgrid_text(own))
+
+
+def kwslist_text(rows: Iterable[Row], keywords: Sequence[Any], kwlist: str, language: str, channels: Mapping[str, Sequence[str]]) -> str:
+    """NIST's list of hits. A keyword's label, such as a kwlist's kwid, identifies it; without one, its text does."""
+    from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+    by_keyword = defaultdict(list)
+    for row in rows:
+        by_keyword[row["label"] or row["keyword"]].append(row)
+    root = Element("kwslist", kwlist_filename=kwlist, language={"en": "english", "tw": "taiwanese"}[language], system_id="siann")
+    for kwid in dict.fromkeys(keyword.label or keyword.text for keyword in keywords):
+        found = SubElement(root, "detected_kwlist", kwid=kwid, search_time="0", oov_count="0")
+        for row in sorted(by_keyword[kwid], key=lambda row: -row["score"]):
+            file, channel = channels.get(row["recording"], (row["recording"], "1"))
+            times = {"tbeg": f"{row['start']:.2f}", "dur": f"{row['end'] - row['start']:.2f}"}
+            decision = {"score": f"{row['score']:.12f}", "decision": "YES" if row["accepted"] else "NO"}
+            SubElement(found, "kw", {"file": file, "channel": {"A": "1", "B": "2"}.get(channel, channel), **times, **decision})
+    indent(root)
+    # XML has no way to write most control characters.
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + re.sub("[\0-\x08\x0b-\x1f]", "\ufffd", tostring(root, encoding="unicode")) + "\n"

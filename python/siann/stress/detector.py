@@ -1,0 +1,96 @@
+"""Judging the stress of each polysyllable in a recording."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from siann.acoustic.align import MAX_SECONDS, Aligner
+from siann.acoustic.aligned import AlignedWord
+from siann.audio.pitch import PitchTrack
+from siann.audio.source import SAMPLE_RATE, Audio, read_audio
+from siann.audio.windows import FRAME_SECONDS
+from siann.errors import SiannError
+from siann.files import StrPath
+from siann.stress.labels import accepted_places
+from siann.stress.measure import measure
+from siann.stress.methods import check_method, judge, matches_text, misstress, verdicts
+from siann.stress.two_stage import FALLBACK
+
+
+@dataclass(frozen=True)
+class WordStress:
+    """`word_index` counts all words from 0; `expected` and `heard` count syllables from 1."""
+
+    word_index: int
+    word: str
+    start: float
+    end: float
+    syllables: int
+    expected: int
+    heard: int
+    confidence: float
+    misstress: float
+    verdict: str
+    note: str
+    syllable_times: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class StressResult:
+    """`words` holds the polysyllables, and `problems` names each word that is not in the lexicon."""
+
+    words: list[WordStress]
+    problems: list[str]
+    alignment: list[AlignedWord]
+    track: PitchTrack
+    samples: np.ndarray
+
+
+class StressDetector:
+    def __init__(self, model: StrPath = "en", *, method: str | None = None, lexicon: StrPath | None = None) -> None:
+        self._aligner = Aligner(model, lexicon=lexicon)
+        folder = self._aligner.model.folder
+        if "stress.npz" not in folder.files:
+            raise SiannError(f"{folder.path}: has no stress classifier; use en, or the model folder of egs/stress_en")
+        self._model = folder.arrays("stress")
+        self.method = check_method(method or self._model["method"])
+
+    def detect(self, audio: Audio, text: str, *, sample_rate: int = SAMPLE_RATE) -> StressResult:
+        words = self._aligner.words(text)
+        samples = read_audio(audio, sample_rate=sample_rate, max_seconds=MAX_SECONDS)
+        measured = measure(self._aligner, samples, words, self._model["mean_frames"])
+        table = measured.table
+        judged = judge(self.method, self._model, table)
+        chances = misstress(self._model["methods"][self.method], judged.odds)
+        outcomes, is_matched = verdicts(self.method, self._model, table, judged.odds), matches_text(self._model, table)
+        rows = []
+        for i, index in enumerate(table.words["index"].tolist()):
+            word, heard = measured.words[index], int(judged.heard[i])
+            accepted = accepted_places(word.word, word.pronunciation)
+            times = tuple((round(s.start * FRAME_SECONDS, 2), round(s.end * FRAME_SECONDS, 2)) for s in word.syllables)
+            note = f"too few examples of this length for stage 2; {FALLBACK} was used" if judged.fell_back[i] else ""
+            rows.append(
+                WordStress(
+                    word_index=index,
+                    word=word.word.text,
+                    start=times[0][0],
+                    end=times[-1][1],
+                    syllables=len(times),
+                    expected=1 + (heard if heard in accepted else accepted[0]),
+                    heard=1 + heard,
+                    confidence=float(judged.confidence[i]) if is_matched[i] else 1 / len(times),
+                    misstress=float(chances[i]),
+                    verdict=str(outcomes[i]),
+                    note=note if is_matched[i] else "the audio does not match this word well",
+                    syllable_times=times,
+                )
+            )
+        problems = list(dict.fromkeys(word.problem for word in words if word.problem))
+        return StressResult(rows, problems, measured.words, measured.track, samples)
+
+
+def detect_stress(
+    audio: Audio, text: str, *, model: StrPath = "en", method: str | None = None, lexicon: StrPath | None = None, sample_rate: int = SAMPLE_RATE
+) -> StressResult:
+    """Judges one recording. For many, make one `StressDetector`."""
+    return StressDetector(model, method=method, lexicon=lexicon).detect(audio, text, sample_rate=sample_rate)
