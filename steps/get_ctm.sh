@@ -15,5 +15,5 @@ $cmd JOB=1:"$nj" "$dir/log/ctm.JOB.log" \
   linear-to-nbest "ark:gunzip -c $source/ali.JOB.gz |" "ark,s,cs:siann-recipe number-text $lang $data/split$nj/JOB |" "" "" ark:- \| \
   lattice-align-words-lexicon "$lang/phones/align_lexicon.int" "$source/final.mdl" ark:- ark:- \| \
   lattice-1best ark:- ark:- \| nbest-to-prons --print-lengths-per-phone=true "$source/final.mdl" ark:- "$dir/tmp/words.JOB"
-siann-recipe write-alignments "$data" "$lang" "$dir"
+siann-recipe write-alignments "$data" "$lang" "$source" "$dir"
 rm -r "$dir/tmp"

@@ -29,7 +29,7 @@ class Batch:
         command, log = self._fill(self.command, number), shlex.quote(str(self.log(number)))
         return (
             f"exec >{log} 2>&1 </dev/null; printf '# %s\\n' {shlex.quote(command)}; "
-            f"bash -o pipefail -c {shlex.quote(command)}; status=$?; echo \"{LAST_LINE}$status\" && exit $status"
+            f'bash -o pipefail -c {shlex.quote(command)}; status=$?; echo "{LAST_LINE}$status" && exit $status'
         )
 
     def clear_logs(self) -> None:

@@ -39,9 +39,9 @@ set_option() {
 read_config() {
   local line number=0 setting='^(--)?([A-Za-z_-]+)[[:space:]]*[=[:space:]][[:space:]]*(.*)$' quoted="^[\"'](.*)[\"']\$"
   [ -f "$1" ] || die "$1: no such file for --config"
-  while IFS=$' \t\r' read -r line || [ -n "$line" ]; do
+  while read -r line || [ -n "$line" ]; do
     number=$((number + 1))
-    line=$(sed -E 's/(^|[[:space:]]+)#.*//' <<<"${line#$'\xef\xbb\xbf'}")
+    line=$(sed -E 's/(^|[[:space:]]+)#.*//; s/^[[:space:]]+|[[:space:]]+$//g' <<<"${line#$'\xef\xbb\xbf'}")
     [ -n "$line" ] || continue
     [[ $line =~ $setting ]] || die "$1:$number: write a setting as name=value, in UTF-8"
     local setting_name=${BASH_REMATCH[2]} setting_value=${BASH_REMATCH[3]}

@@ -35,7 +35,9 @@ def wait_for(job_id: str) -> None:
     # `sbatch --wait` sleeps for many seconds at a time, which is longer than most training iterations.
     started = time.monotonic()
     while True:
-        queue = subprocess.run(["squeue", "--noheader", "--format=%i", "--jobs", job_id], capture_output=True, text=True)
+        queue = subprocess.run(
+            ["squeue", "--noheader", "--format=%i", "--jobs", job_id], capture_output=True, text=True
+        )
         if not queue.stdout.strip() and (queue.returncode == 0 or "Invalid job id" in queue.stderr):
             return
         time.sleep(min(0.1 + (time.monotonic() - started) / 10, LONGEST_POLL_SECONDS))

@@ -34,7 +34,9 @@ def signature(path: Path) -> str:
         if AUDIO.search(path.name):
             return f"{status.st_size}@{status.st_mtime_ns}"
         with path.open("rb") as file:
-            digest = hashlib.sha1(file.read(64 * SAMPLED_BYTES if path.suffix not in (".ark", ".npy") else SAMPLED_BYTES))
+            digest = hashlib.sha1(
+                file.read(64 * SAMPLED_BYTES if path.suffix not in (".ark", ".npy") else SAMPLED_BYTES)
+            )
         return f"{status.st_size}:{digest.hexdigest()}"
     except OSError:
         return "missing"
@@ -76,7 +78,9 @@ def inputs_of(stage: argparse.Namespace) -> dict[str, str]:
         name, _, value = setting.partition("=")
         inputs[f"--{name}"] = f"'{value}'"
     for path in filter(None, stage.reads):
-        inputs[f"file {len(inputs)}"] = f"{combined(own for file in files_under(Path(path)) for own in (file, *listed_audio(file)))} {path}"
+        inputs[f"file {len(inputs)}"] = (
+            f"{combined(own for file in files_under(Path(path)) for own in (file, *listed_audio(file)))} {path}"
+        )
     for number in stage.after:
         earlier = load(stage.records / f"{number}.json")
         inputs[f"stage {number}"] = results_of(earlier) if earlier else "missing"
@@ -120,7 +124,12 @@ def finish(stage: argparse.Namespace) -> None:
     begun = stage.records / ".begun"
     dates = {str(file): file.stat().st_mtime_ns for path in stage.writes for file in files_under(Path(path))}
     started = begun.stat().st_mtime_ns
-    record = {"format": FORMAT, "number": stage.number, "is_report": stage.report, "inputs": json.loads(begun.read_text())}
+    record = {
+        "format": FORMAT,
+        "number": stage.number,
+        "is_report": stage.report,
+        "inputs": json.loads(begun.read_text()),
+    }
     record["written"] = {name: date for name, date in dates.items() if date >= started}
     begun.write_text(json.dumps(record))
     begun.replace(stage.records / f"{stage.number}{stage.variant}.json")

@@ -12,7 +12,7 @@ stop_stage=99
 nj=2
 keywords=             # the list to search for; by default, the one that the methods are compared on
 method=default        # of the search; docs/keywords.md lists the methods
-epochs=4              # of network training; 0 for the GMM alone, without PyTorch
+epochs=2              # of network training; 0 for the GMM alone, without PyTorch
 more_train=           # more training speech
 unseen=               # other speech to report on, never trained on
 dict=                 # your own dict directory
@@ -48,5 +48,5 @@ stage 5 network "Train the network" --after 4 --reads "${share_with:+$share_with
 stage 6 lattices "Decode free-phone lattices and N-best lists" --after 4 5 --reads "$lattices" --writes "$exp"
 stage 7 verifiers "Fit the cost tables, verifiers and thresholds" --after 6 --reads "$alignments" --writes "$exp"
 stage 8 compare "Compare every method" --after 7 --reads "$(benchmark_list)" --report --writes "$exp"
-stage 9 search "Search for the keywords" --after 7 8 --reads "$keywords" --report --variant "-$list" \
+stage 9 search "Search for the keywords" --after 7 8 --reads "$keywords" --report --variant ".$list" \
   --writes "$exp/search/$list" "$exp/RESULTS.md"

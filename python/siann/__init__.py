@@ -11,10 +11,8 @@ if TYPE_CHECKING:
     from siann.kws.spotter import Hit, Spotter
     from siann.stress.detector import StressDetector, StressResult, WordStress, detect_stress
 
-__all__ = [
-    *("Aligner", "Hit", "PitchTrack", "SiannError", "Spotter", "StressDetector", "StressResult", "WordStress"),
-    *("align", "detect_stress", "pitch"),
-]
+__all__ = ["Aligner", "Hit", "PitchTrack", "SiannError", "Spotter", "StressDetector", "StressResult", "WordStress"]
+__all__ += ["align", "detect_stress", "pitch"]
 _MODULES = {
     "siann.acoustic.align": ("Aligner", "align"),
     "siann.audio.pitch": ("PitchTrack", "pitch"),

@@ -61,5 +61,7 @@ def words_from_tiers(words: Sequence[Word], tiers: Tiers) -> list[AlignedWord]:
         )
         starts = [phone.start for phone in phones] if spoken and labels != ["spn"] else []
         times = [*(starts or [interval.start]), interval.end]
-        aligned.append(AlignedWord(word, spoken if starts else (), tuple(max(0, round(t / FRAME_SECONDS)) for t in times)))
+        aligned.append(
+            AlignedWord(word, spoken if starts else (), tuple(max(0, round(t / FRAME_SECONDS)) for t in times))
+        )
     return aligned

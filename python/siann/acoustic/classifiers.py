@@ -34,7 +34,12 @@ def fit_mixture(x: np.ndarray, components: int) -> Arrays:
     from sklearn.mixture import GaussianMixture
 
     mixture = GaussianMixture(
-        max(1, min(components, len(x) // 4)), covariance_type="diag", reg_covar=1e-2, tol=5e-3, init_params="k-means++", random_state=0
+        max(1, min(components, len(x) // 4)),
+        covariance_type="diag",
+        reg_covar=1e-2,
+        tol=5e-3,
+        init_params="k-means++",
+        random_state=0,
     )
     with warnings.catch_warnings(action="ignore"):
         mixture.fit(np.repeat(x, 2, axis=0) if len(x) == 1 else x)
@@ -92,7 +97,9 @@ def svm_scores(model: Arrays, x: np.ndarray, classes: int) -> np.ndarray:
     return np.where(np.isinf(scores), -10, scores)
 
 
-def fit_perceptron(x: np.ndarray, y: np.ndarray, *, hidden: tuple[int, ...], alpha: float, passes: int, seed: int = 0) -> Arrays:
+def fit_perceptron(
+    x: np.ndarray, y: np.ndarray, *, hidden: tuple[int, ...], alpha: float, passes: int, seed: int = 0
+) -> Arrays:
     from sklearn.neural_network import MLPClassifier
 
     scaling = fit_scaling(x.astype(np.float32))
@@ -101,7 +108,10 @@ def fit_perceptron(x: np.ndarray, y: np.ndarray, *, hidden: tuple[int, ...], alp
     network = MLPClassifier(hidden, alpha=alpha, learning_rate_init=0.002, max_iter=passes, random_state=seed)
     with warnings.catch_warnings(action="ignore"):
         network.fit(scaled(scaling, x.astype(np.float32)), y)
-    layers = {str(i): {"weights": w, "biases": b} for i, (w, b) in enumerate(zip(network.coefs_, network.intercepts_, strict=True))}
+    layers = {
+        str(i): {"weights": w, "biases": b}
+        for i, (w, b) in enumerate(zip(network.coefs_, network.intercepts_, strict=True))
+    }
     return {**scaling, "layers": layers, "classes": network.classes_}
 
 
@@ -119,7 +129,9 @@ def fit_logistic(x: np.ndarray, y: np.ndarray, *, c: float = 1.0, weights: np.nd
     from sklearn.linear_model import LogisticRegression
 
     scaling = fit_scaling(x)
-    model = LogisticRegression(C=c, solver="newton-cholesky").fit(scaled(scaling, x.astype(float)), y, sample_weight=weights)
+    model = LogisticRegression(C=c, solver="newton-cholesky").fit(
+        scaled(scaling, x.astype(float)), y, sample_weight=weights
+    )
     slopes = model.coef_[0] / scaling["scale"]
     return {"weights": slopes, "bias": model.intercept_[0] - slopes @ scaling["mean"]}
 

@@ -1,4 +1,4 @@
-"""Model folders: model.json, which gives the format and each file's checksum, beside JSON, NumPy, ONNX and TSV files."""
+"""Model folders: JSON, NumPy, ONNX and TSV files, and model.json with the format and their checksums."""
 
 import hashlib
 import io
@@ -27,7 +27,9 @@ class ModelFolder:
         if not isinstance(manifest, dict) or not isinstance(manifest.get("format"), int):
             raise self._damaged("model.json")
         if manifest["format"] > FORMAT:
-            raise SiannError(f"{self.path}: has format {manifest['format']}, newer than this siann's {FORMAT}; upgrade siann")
+            raise SiannError(
+                f"{self.path}: has format {manifest['format']}, newer than this siann's {FORMAT}; upgrade siann"
+            )
         if manifest.pop("checksum", None) != _checksum(json.dumps(manifest, sort_keys=True).encode()):
             raise self._damaged("model.json")
         self.settings: dict[str, Any] = manifest["settings"]
@@ -60,8 +62,14 @@ def write_model(folder: Path, settings: Mapping[str, Any], files: Mapping[str, b
     for name, content in files.items():
         with replacing(folder / name) as scratch:
             scratch.write_bytes(content)
-    manifest = {"format": FORMAT, "settings": settings, "files": {name: _checksum(data) for name, data in files.items()}}
-    write_json(folder / "model.json", {**manifest, "checksum": _checksum(json.dumps(manifest, sort_keys=True).encode())})
+    manifest = {
+        "format": FORMAT,
+        "settings": settings,
+        "files": {name: _checksum(data) for name, data in files.items()},
+    }
+    write_json(
+        folder / "model.json", {**manifest, "checksum": _checksum(json.dumps(manifest, sort_keys=True).encode())}
+    )
 
 
 def pack_arrays(nested: Arrays) -> bytes:

@@ -22,10 +22,20 @@ FIXED_OPTIONS |= dict.fromkeys(("allow-downsample", "allow-upsample", "verbose",
 PITCH_FEATURES = 3
 
 
-def import_gmm(source: Path, lang: Path, mfcc_config: Path, pitch_config: Path | None, language: Language, target: Path) -> None:
-    for path in (source / "final.mdl", source / "tree", lang / "phones/optional_silence.txt", mfcc_config, pitch_config):
+def import_gmm(
+    source: Path, lang: Path, mfcc_config: Path, pitch_config: Path | None, language: Language, target: Path
+) -> None:
+    for path in (
+        source / "final.mdl",
+        source / "tree",
+        lang / "phones/optional_silence.txt",
+        mfcc_config,
+        pitch_config,
+    ):
         if path and not path.is_file():
-            raise SiannError(f"{path}: no such file; give a trained GMM directory, its lang directory and its mfcc.conf")
+            raise SiannError(
+                f"{path}: no such file; give a trained GMM directory, its lang directory and its mfcc.conf"
+            )
     hmm = read_hmm(source, lang / "phones.txt", read_text(lang / "phones/optional_silence.txt").strip())
     try:
         for phone in language.phones:
@@ -74,7 +84,9 @@ def _feature_options(paths: list[Path]) -> dict[str, Any]:
                 options[name] = value.lower() in ("true", "t", "1") if kind is bool else kind(value)
                 WINDOWS[options["window-type"]]
             except (KeyError, ValueError):
-                raise SiannError(f"{path}: --{name}={value} is not supported, so this model cannot be imported") from None
+                raise SiannError(
+                    f"{path}: --{name}={value} is not supported, so this model cannot be imported"
+                ) from None
     return options
 
 
@@ -87,7 +99,9 @@ def _read_mixtures(path: Path) -> Arrays:
         [_matrix(body) for body in re.findall(rf"<{tag}>\s*\[([^\]]*)\]", text)]
         for tag in ("GCONSTS", "MEANS_INVVARS", "INV_VARS")
     )
-    weights = np.hstack([np.vstack(scaled_means), -np.vstack(precisions) / 2, np.maximum(np.hstack(constants).T, -1e10)])
+    weights = np.hstack(
+        [np.vstack(scaled_means), -np.vstack(precisions) / 2, np.maximum(np.hstack(constants).T, -1e10)]
+    )
     return {"weights": weights, "offsets": np.cumsum([0, *map(len, precisions)])}
 
 

@@ -13,12 +13,33 @@ from siann.kaldi.programs import run_kaldi
 
 # The options of compute-mfcc-feats, apply-cmvn, add-deltas and splice-feats that are supported, with Kaldi's defaults.
 DEFAULTS: dict[str, Any] = {
-    **{"sample-frequency": 16000.0, "frame-length": 25.0, "preemphasis-coefficient": 0.97, "remove-dc-offset": True},
-    **{"window-type": "povey", "snip-edges": True, "dither": 1.0, "num-mel-bins": 23, "low-freq": 20.0, "high-freq": 0.0},
-    **{"num-ceps": 13, "use-energy": True, "energy-floor": 0.0, "cepstral-lifter": 22.0},
-    **{"norm-means": True, "norm-vars": False, "delta-order": 2, "delta-window": 2, "left-context": 4, "right-context": 4},
+    "sample-frequency": 16000.0,
+    "frame-length": 25.0,
+    "preemphasis-coefficient": 0.97,
+    "remove-dc-offset": True,
+    "window-type": "povey",
+    "snip-edges": True,
+    "dither": 1.0,
+    "num-mel-bins": 23,
+    "low-freq": 20.0,
+    "high-freq": 0.0,
+    "num-ceps": 13,
+    "use-energy": True,
+    "energy-floor": 0.0,
+    "cepstral-lifter": 22.0,
+    "norm-means": True,
+    "norm-vars": False,
+    "delta-order": 2,
+    "delta-window": 2,
+    "left-context": 4,
+    "right-context": 4,
 }
-WINDOWS = {"povey": lambda n: np.hanning(n) ** 0.85, "hamming": np.hamming, "hanning": np.hanning, "rectangular": np.ones}
+WINDOWS = {
+    "povey": lambda n: np.hanning(n) ** 0.85,
+    "hamming": np.hamming,
+    "hanning": np.hanning,
+    "rectangular": np.ones,
+}
 _TINY = np.finfo(np.float32).eps
 
 

@@ -83,7 +83,9 @@ class TranscriptGraph:
         exits: dict[_Node, list[tuple[int, int, float]]] = {first: [(-1, builder.state(), 0.0)]}
         for index, node in enumerate(self._nodes):
             exits[node] = []
-            contexts = {hmm.context(left.phone, node.phone, right.phone) for left in node.before for right in node.after}
+            contexts = {
+                hmm.context(left.phone, node.phone, right.phone) for left in node.before for right in node.after
+            }
             for left, _, right in sorted(contexts):
                 is_unknown = node.word != _PAUSE and not node.pronunciation
                 states, base = _UNKNOWN_WORD if is_unknown else hmm.states(left, node.phone, right), len(owners)

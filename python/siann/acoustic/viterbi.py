@@ -44,7 +44,9 @@ class GraphBuilder:
     def arc(self, source: int, target: int, weight: float = 0.0) -> None:
         self._arcs.append((source, target, weight))
 
-    def chain(self, sources: Sequence[int], columns: Sequence[int], *, per_frame: float = 0.0, entry: float = 0.0) -> int:
+    def chain(
+        self, sources: Sequence[int], columns: Sequence[int], *, per_frame: float = 0.0, entry: float = 0.0
+    ) -> int:
         """States in a row, each with a self-loop, entered from any of `sources`. Returns the last."""
         for column in columns:
             state = self.state(column)
@@ -159,7 +161,13 @@ def _note_ends(
                 place = rival
             latest[label] = place
         end = ends[place]
-        end.label, end.start, end.end, end.score, end.row = label, origins[i] if len(latest) else 0, t + 1, score, origins[i]
+        end.label, end.start, end.end, end.score, end.row = (
+            label,
+            origins[i] if len(latest) else 0,
+            t + 1,
+            score,
+            origins[i],
+        )
         found += place == found
     return found
 
@@ -177,7 +185,9 @@ def best_path(loglikes: np.ndarray, graph: Graph, start: int, beam: float) -> np
 
 
 @numba.njit(cache=True)
-def score_segments(loglikes: np.ndarray, graph: Graph, starts: np.ndarray, spans: np.ndarray, labels: int) -> np.ndarray:
+def score_segments(
+    loglikes: np.ndarray, graph: Graph, starts: np.ndarray, spans: np.ndarray, labels: int
+) -> np.ndarray:
     """For each span of frames, the best score of each label that its start state leads to."""
     scores = np.full((len(spans), labels), -np.inf, np.float32)
     for i in range(len(spans)):

@@ -1,4 +1,4 @@
-"""Changing pitch and timing apart from each other, by pitch-synchronous overlap-add (Moulines and Charpentier, 1990)."""
+"""Changing pitch and timing separately, by pitch-synchronous overlap-add (Moulines and Charpentier, 1990)."""
 
 import numba
 import numpy as np
@@ -30,7 +30,7 @@ def find_pulses(samples: np.ndarray, hz: np.ndarray, voiced: np.ndarray) -> np.n
 def overlap_add(
     samples: np.ndarray, pulses: np.ndarray, sources: np.ndarray, ratios: np.ndarray, gains: np.ndarray
 ) -> np.ndarray:
-    """Output frame t sounds like the frame at `sources[t]`, its pitch times `ratios[t]` and its level times `gains[t]`."""
+    """Output frame t is the frame at `sources[t]`, its pitch times `ratios[t]` and its level times `gains[t]`."""
     output = np.zeros(len(sources) * HOP + 2 * LONGEST_PERIOD, np.float32)
     position, index = 0.0, 1
     while position < len(sources) * HOP:
@@ -39,7 +39,9 @@ def overlap_add(
         if abs(pulses[index] - wanted) > 4 * LONGEST_PERIOD:
             index = min(max(np.searchsorted(pulses, int(wanted)), 1), len(pulses) - 2)
         for step in (1, -1):
-            while 1 <= index + step <= len(pulses) - 2 and abs(pulses[index + step] - wanted) < abs(pulses[index] - wanted):
+            while 1 <= index + step <= len(pulses) - 2 and abs(pulses[index + step] - wanted) < abs(
+                pulses[index] - wanted
+            ):
                 index += step
         pulse, centre = pulses[index], int(position) + LONGEST_PERIOD
         before, after = min(pulse - pulses[index - 1], LONGEST_PERIOD), min(pulses[index + 1] - pulse, LONGEST_PERIOD)

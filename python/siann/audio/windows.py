@@ -45,7 +45,9 @@ class Windower:
         return self._chunks[0] if len(self._chunks) == 1 else np.concatenate(self._chunks)
 
 
-def sliding_windows(blocks: Iterable[np.ndarray], *, core: int, before: int, after: int, hop: int = HOP) -> Iterator[Window]:
+def sliding_windows(
+    blocks: Iterable[np.ndarray], *, core: int, before: int, after: int, hop: int = HOP
+) -> Iterator[Window]:
     windower = Windower(core=core, before=before, after=after, hop=hop)
     for block in blocks:
         yield from windower.feed(block)

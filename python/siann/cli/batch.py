@@ -18,9 +18,13 @@ Result = TypeVar("Result")
 
 
 class Batch:
-    def __init__(self, files: Sequence[Path], data: Path | None, jobs: int, *, needs_text: bool = False, text: str | None = None) -> None:
+    def __init__(
+        self, files: Sequence[Path], data: Path | None, jobs: int, *, needs_text: bool = False, text: str | None = None
+    ) -> None:
         if bool(files) == bool(data) or (files and needs_text and text is None):
-            raise SiannError(f"give either {'an audio file and its text' if needs_text else 'audio files'}, or --data DIR")
+            raise SiannError(
+                f"give either {'an audio file and its text' if needs_text else 'audio files'}, or --data DIR"
+            )
         self.jobs, self.failures, self.channels = jobs, 0, {}
         if data:
             self.utterances, problems = read_data_dir(data, needs_text=needs_text)
@@ -49,7 +53,9 @@ class Batch:
 
         yield from self.successes(self.utterances, parallel_map(attempt, self.utterances, self.jobs, "recordings"))
 
-    def successes(self, utterances: Sequence[Utterance], results: Iterator[Result | SiannError]) -> Iterator[tuple[Utterance, Result]]:
+    def successes(
+        self, utterances: Sequence[Utterance], results: Iterator[Result | SiannError]
+    ) -> Iterator[tuple[Utterance, Result]]:
         for utterance, result in zip(utterances, results, strict=True):
             if isinstance(result, SiannError):
                 self.fail(Problem(utterance.id, str(result)))

@@ -11,12 +11,20 @@ from siann.errors import SiannError
 
 app = new_app("English lexical stress and Taiwanese keyword spotting.")
 
-OneAudio = Annotated[Path | None, Argument(metavar="AUDIO", help="WAV, FLAC, MP3, Ogg, Opus or SPHERE.", show_default=False)]
+OneAudio = Annotated[
+    Path | None, Argument(metavar="AUDIO", help="WAV, FLAC, MP3, Ogg, Opus or SPHERE.", show_default=False)
+]
 ManyAudio = Annotated[list[Path] | None, Argument(metavar="AUDIO...", help="Audio files.", show_default=False)]
-Text = Annotated[str | None, Argument(metavar="TEXT", help="What is said, or a .txt or .lab file that holds it.", show_default=False)]
-Data = Annotated[Path | None, Option(help="A Kaldi data directory, in place of audio files. Its wav.scp commands are run.")]
+Text = Annotated[
+    str | None, Argument(metavar="TEXT", help="What is said, or a .txt or .lab file that holds it.", show_default=False)
+]
+Data = Annotated[
+    Path | None, Option(help="A Kaldi data directory, in place of audio files. Its wav.scp commands are run.")
+]
 Model = Annotated[str, Option(help="en, tw or a model folder.")]
-Lexicon = Annotated[Path | None, Option(help="English entries in CMUdict's form; they replace the entries that they name.")]
+Lexicon = Annotated[
+    Path | None, Option(help="English entries in CMUdict's form; they replace the entries that they name.")
+]
 Method = Annotated[str | None, Option(help="One of the papers' methods, in place of the default.")]
 Jobs = Annotated[int, Option("--nj", min=1, max=1024, help="Recordings to work on at once.")]
 OutputDir = Annotated[Path | None, Option(help="Where --format textgrid writes one file for each recording.")]
@@ -59,15 +67,21 @@ def stress(
 @app.command()
 def spot(
     keywords: Annotated[Path, Option(help="One keyword on each line, or a NIST kwlist.", show_default=False)],
-    audio: Annotated[list[Path] | None, Argument(metavar="AUDIO...", help="Audio files, or - for raw PCM on standard input.")] = None,
+    audio: Annotated[
+        list[Path] | None, Argument(metavar="AUDIO...", help="Audio files, or - for raw PCM on standard input.")
+    ] = None,
     data: Data = None,
     model: Model = "tw",
     show_all: Annotated[bool, Option("--all", help="Add rejected candidates, and each verifier's score.")] = False,
     method: Method = None,
-    threshold: Annotated[float, Option(min=0, max=1, help="The least score accepted, where a keyword has no own.")] = 0.5,
+    threshold: Annotated[
+        float, Option(min=0, max=1, help="The least score accepted, where a keyword has no own.")
+    ] = 0.5,
     lexicon: Lexicon = None,
     rate: Annotated[int, Option(min=1, help="Of the 16-bit little-endian mono PCM on standard input.")] = 16000,
-    form: Annotated[Literal["tsv", "json", "ctm", "textgrid", "kwslist"], Option("--format", case_sensitive=False)] = "tsv",
+    form: Annotated[
+        Literal["tsv", "json", "ctm", "textgrid", "kwslist"], Option("--format", case_sensitive=False)
+    ] = "tsv",
     output_dir: OutputDir = None,
     jobs: Jobs = 1,
 ) -> None:
@@ -84,7 +98,9 @@ def spot(
     if is_live:
         batch.utterances = [replace(batch.utterances[0], id="stdin", recording="stdin")]
     spotter = Spotter(keywords, model, method=method, threshold=threshold, near_misses=show_all, lexicon=lexicon)
-    write_hits(spotter, batch, form, output_dir, kwlist=keywords.name, pcm_rate=rate if is_live else None, measures=show_all)
+    write_hits(
+        spotter, batch, form, output_dir, kwlist=keywords.name, pcm_rate=rate if is_live else None, measures=show_all
+    )
     batch.finish()
 
 
@@ -111,7 +127,10 @@ def align(
 
 @app.command()
 def pitch(
-    audio: ManyAudio = None, data: Data = None, form: Annotated[Literal["tsv", "json"], Option("--format", case_sensitive=False)] = "tsv", jobs: Jobs = 1
+    audio: ManyAudio = None,
+    data: Data = None,
+    form: Annotated[Literal["tsv", "json"], Option("--format", case_sensitive=False)] = "tsv",
+    jobs: Jobs = 1,
 ) -> None:
     """Track pitch and volume, every 10 ms."""
     from siann.cli.outputs import write_pitch
@@ -123,7 +142,9 @@ def pitch(
 
 @app.command()
 def validate(
-    paths: Annotated[list[Path] | None, Argument(help="Corpora, lexicons or keyword lists; the options say which is which.")] = None,
+    paths: Annotated[
+        list[Path] | None, Argument(help="Corpora, lexicons or keyword lists; the options say which is which.")
+    ] = None,
     data: Annotated[Path | None, Option(help="A corpus, a data directory or a manifest.")] = None,
     keywords: Annotated[Path | None, Option(help="A keyword list.")] = None,
     lexicon: Annotated[Path | None, Option(help="A lexicon in CMUdict's form, or a dict directory.")] = None,
@@ -149,7 +170,9 @@ def validate(
 
 @app.command()
 def prepare(
-    source: Annotated[Path, Argument(help="A folder of audio with .txt or .lab transcripts, or a CSV or TSV manifest.")],
+    source: Annotated[
+        Path, Argument(help="A folder of audio with .txt or .lab transcripts, or a CSV or TSV manifest.")
+    ],
     target: Annotated[Path, Argument(help="The data directory to make.")],
 ) -> None:
     """Make a Kaldi data directory from a folder or a table."""
@@ -167,7 +190,9 @@ def import_model(
     target: Annotated[Path, Argument(help="The model folder to make.")],
     lang: Annotated[Path, Option(help="The lang directory that it was trained with.")],
     mfcc_config: Annotated[Path, Option(help="The options that its features were made with.")] = Path("conf/mfcc.conf"),
-    pitch_config: Annotated[Path | None, Option(help="For a model with pitch; by default, pitch.conf beside mfcc.conf.")] = None,
+    pitch_config: Annotated[
+        Path | None, Option(help="For a model with pitch; by default, pitch.conf beside mfcc.conf.")
+    ] = None,
     language: Annotated[LanguageCode, Option()] = "en",
 ) -> None:
     """Make a model folder from a Kaldi GMM directory."""

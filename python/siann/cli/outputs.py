@@ -25,7 +25,9 @@ PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 def write_stress(detector: "StressDetector", batch: Batch, form: str, folder: Path | None, plot: Path | None) -> None:
     if plot and plot.suffix and (plot.suffix.lower() not in PICTURE_SUFFIXES or len(batch.utterances) > 1):
-        raise SiannError(f"--plot takes a {', '.join(PICTURE_SUFFIXES)} file for one utterance, or a folder for any number")
+        raise SiannError(
+            f"--plot takes a {', '.join(PICTURE_SUFFIXES)} file for one utterance, or a folder for any number"
+        )
 
     def judge(utterance: Utterance) -> tuple[list[Row], list[str]]:
         result = detector.detect(utterance.source, utterance.text)
@@ -36,12 +38,16 @@ def write_stress(detector: "StressDetector", batch: Batch, form: str, folder: Pa
             plot_stress(result, plot if plot.suffix else textgrid_path(plot, utterance.id).with_suffix(".png"))
         rows = [timed_row(utterance, vars(word)) for word in result.words]
         for row in rows:
-            row["syllable_times"] = [[round(time + utterance.source.start, 3) for time in span] for span in row["syllable_times"]]
+            row["syllable_times"] = [
+                [round(time + utterance.source.start, 3) for time in span] for span in row["syllable_times"]
+            ]
         return rows, result.problems
 
     rows = _with_warnings(batch.each(judge))
     if form == "textgrid":
-        writers.write_textgrids((own for row in rows for own in _stress_intervals(row)), batch.recordings, ("words", "syllables"), folder)
+        writers.write_textgrids(
+            (own for row in rows for own in _stress_intervals(row)), batch.recordings, ("words", "syllables"), folder
+        )
     elif form == "json":
         writers.write_json_rows(rows, sys.stdout)
     else:
@@ -73,7 +79,9 @@ def write_alignments(aligner: "Aligner", batch: Batch, level: str, form: str, fo
             except SiannError as error:
                 results[utterance.id] = error
         for utterance, alignment in zip(ready, aligner.align_speaker(list(ready.values())), strict=True):
-            results[utterance.id] = alignment if isinstance(alignment, SiannError) else _aligned_rows(utterance, alignment.words)
+            results[utterance.id] = (
+                alignment if isinstance(alignment, SiannError) else _aligned_rows(utterance, alignment.words)
+            )
         return [results[utterance.id] for utterance in group]
 
     # A network needs nothing of a speaker's other recordings, so its work divides more evenly.
@@ -82,7 +90,9 @@ def write_alignments(aligner: "Aligner", batch: Batch, level: str, form: str, fo
     results = (result for own in parallel_map(align, groups, batch.jobs, "aligning") for result in own)
     rows = _with_warnings(batch.successes([utterance for group in groups for utterance in group], results))
     if form == "textgrid":
-        intervals = ((row["recording"], row["level"] + "s", Interval(row["start"], row["end"], row["token"])) for row in rows)
+        intervals = (
+            (row["recording"], row["level"] + "s", Interval(row["start"], row["end"], row["token"])) for row in rows
+        )
         writers.write_textgrids(intervals, batch.recordings, ("words", "phones"), folder)
     elif form == "json":
         writers.write_json_rows((row for row in rows if row["level"] == level), sys.stdout)
@@ -91,8 +101,13 @@ def write_alignments(aligner: "Aligner", batch: Batch, level: str, form: str, fo
 
 
 def _aligned_rows(utterance: Utterance, words: Sequence[Any]) -> tuple[list[Row], list[str]]:
-    intervals = [("word", word.interval) for word in words] + [("phone", phone) for word in words for phone in word.phones]
-    rows = [timed_row(utterance, {"level": level, "start": start, "end": end, "token": label}) for level, (start, end, label) in intervals]
+    intervals = [("word", word.interval) for word in words] + [
+        ("phone", phone) for word in words for phone in word.phones
+    ]
+    rows = [
+        timed_row(utterance, {"level": level, "start": start, "end": end, "token": label})
+        for level, (start, end, label) in intervals
+    ]
     return rows, list(dict.fromkeys(word.word.problem for word in words if word.word.problem))
 
 
@@ -101,7 +116,12 @@ def write_pitch(batch: Batch, form: str) -> None:
 
     def lines(utterance: Utterance) -> Any:
         track = pitch(utterance.source)
-        columns = zip((track.time + utterance.source.start).round(3).tolist(), track.hz.round(2).tolist(), track.volume.tolist(), strict=True)
+        columns = zip(
+            (track.time + utterance.source.start).round(3).tolist(),
+            track.hz.round(2).tolist(),
+            track.volume.tolist(),
+            strict=True,
+        )
         if form == "json":
             return list(columns)
         # At a hundred rows a second of audio, formatting cell by cell would take longer than the tracking.
@@ -110,17 +130,30 @@ def write_pitch(batch: Batch, form: str) -> None:
 
     names = ("utt", "time", "hz", "volume")
     if form == "json":
-        writers.write_json_rows((dict(zip(names, (u.id, *row), strict=True)) for u, rows in batch.each(lines) for row in rows), sys.stdout)
+        writers.write_json_rows(
+            (dict(zip(names, (u.id, *row), strict=True)) for u, rows in batch.each(lines) for row in rows), sys.stdout
+        )
     else:
         print(*names, sep="\t")
         sys.stdout.writelines(text for _, text in batch.each(lines))
 
 
-def write_hits(spotter: "Spotter", batch: Batch, form: str, folder: Path | None, *, kwlist: str, pcm_rate: int | None, measures: bool) -> None:
+def write_hits(
+    spotter: "Spotter",
+    batch: Batch,
+    form: str,
+    folder: Path | None,
+    *,
+    kwlist: str,
+    pcm_rate: int | None,
+    measures: bool,
+) -> None:
     from siann.kws.keywords import describe, short_keyword_warnings
     from siann.kws.spotter import SHOWN_MEASURES
 
-    notes = [f"{keyword.text}: {describe(keyword, spotter.language)}" for keyword in spotter.keywords[:PRONUNCIATIONS_SHOWN]]
+    notes = [
+        f"{keyword.text}: {describe(keyword, spotter.language)}" for keyword in spotter.keywords[:PRONUNCIATIONS_SHOWN]
+    ]
     if len(spotter.keywords) > PRONUNCIATIONS_SHOWN:
         notes.append(f"and {len(spotter.keywords) - PRONUNCIATIONS_SHOWN} more keywords, which `siann validate` shows")
     print(*notes, *short_keyword_warnings(spotter.keywords), sep="\n", file=sys.stderr)
@@ -128,9 +161,18 @@ def write_hits(spotter: "Spotter", batch: Batch, form: str, folder: Path | None,
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
         rows = (hit_row(batch.utterances[0], hit) for hit in _listen(spotter, pcm_rate))
     else:
-        rows = (hit_row(utterance, hit) for utterance, hits in batch.each(lambda u: spotter.spot(u.source)) for hit in hits)
+        rows = (
+            hit_row(utterance, hit) for utterance, hits in batch.each(lambda u: spotter.spot(u.source)) for hit in hits
+        )
     if form == "textgrid":
-        intervals = ((row["recording"], "hits" if row["accepted"] else "rejected", Interval(row["start"], row["end"], row["keyword"])) for row in rows)
+        intervals = (
+            (
+                row["recording"],
+                "hits" if row["accepted"] else "rejected",
+                Interval(row["start"], row["end"], row["keyword"]),
+            )
+            for row in rows
+        )
         writers.write_textgrids(intervals, batch.recordings, ("hits", "rejected") if measures else ("hits",), folder)
     elif form == "kwslist":
         sys.stdout.write(writers.kwslist_text(rows, spotter.keywords, kwlist, spotter.language.code, batch.channels))
@@ -148,7 +190,9 @@ def _listen(spotter: "Spotter", rate: int) -> Iterator[Any]:
     stream, held, is_first = spotter.stream(sample_rate=rate), b"", True
     while chunk := sys.stdin.buffer.read1(PCM_CHUNK_BYTES):  # type: ignore[union-attr]
         if is_first and chunk[:4] in (b"RIFF", b"OggS", b"fLaC"):
-            raise SiannError("standard input must be raw PCM, as from: sox in.wav -t raw -e signed -b 16 -c 1 -r 16000 -")
+            raise SiannError(
+                "standard input must be raw PCM, as from: sox in.wav -t raw -e signed -b 16 -c 1 -r 16000 -"
+            )
         held, is_first = held + chunk, False
         whole = len(held) // 2
         yield from stream.feed(np.frombuffer(held, "<i2", whole))

@@ -38,7 +38,9 @@ def prepare_corpus(
     from siann.text.languages import load_language
 
     spoken = load_language(language, lexicon)
-    prepare_corpus(corpus, spoken, target, more_train=more_train, unseen=unseen, labels=labels, keep_text=keep_text, jobs=jobs)
+    prepare_corpus(
+        corpus, spoken, target, more_train=more_train, unseen=unseen, labels=labels, keep_text=keep_text, jobs=jobs
+    )
 
 
 @app.command()
@@ -64,7 +66,9 @@ def split_data(data: Path, jobs: Annotated[int, typer.Argument(min=1)]) -> None:
 
 
 @app.command()
-def subset_data(data: Path, count: Annotated[int, typer.Argument(min=1)], subset: Path, shortest: Switch = Switch.false) -> None:
+def subset_data(
+    data: Path, count: Annotated[int, typer.Argument(min=1)], subset: Path, shortest: Switch = Switch.false
+) -> None:
     from siann.kaldi.data_tools import subset_data_dir
 
     subset_data_dir(data, count, subset, shortest=bool(shortest))
@@ -82,7 +86,9 @@ def write_phone_loop(lang: Path, target: Path, bigram: Path | None = None) -> No
     from siann.kaldi.lang import write_phone_loop
     from siann.kaldi.timings import read_ctm
 
-    write_phone_loop(lang, ([phone.label for phone in own] for own in read_ctm(bigram).values()) if bigram else None, target)
+    write_phone_loop(
+        lang, ([phone.label for phone in own] for own in read_ctm(bigram).values()) if bigram else None, target
+    )
 
 
 @app.command()
@@ -114,25 +120,35 @@ def count_alignments(data: Path, folder: Path) -> None:
 
 
 @app.command()
-def write_alignments(data: Path, lang: Path, folder: Path) -> None:
+def write_alignments(data: Path, lang: Path, source: Path, folder: Path) -> None:
     from siann.reports.intervals import write_kaldi_alignments
 
-    write_kaldi_alignments(data, lang, folder)
+    write_kaldi_alignments(data, lang, source, folder)
 
 
 @app.command()
-def write_examples(language: str, data: Path, alignments: Path, folder: Path, labels: Path | None = None, lexicon: Path | None = None) -> None:
+def write_examples(
+    language: str, data: Path, alignments: Path, folder: Path, labels: Path | None = None, lexicon: Path | None = None
+) -> None:
     from siann.acoustic.training.examples import write_examples
     from siann.kaldi.data import read_utterances
     from siann.stress.labels import read_labels
     from siann.text.languages import load_language
 
     spoken = load_language(language, lexicon)
-    write_examples(data, alignments, spoken, read_labels(labels, read_utterances(data), spoken, whole=False) if labels else {}, folder)
+    write_examples(
+        data,
+        alignments,
+        spoken,
+        read_labels(labels, read_utterances(data), spoken, whole=False) if labels else {},
+        folder,
+    )
 
 
 @app.command()
-def train_network(folder: Path, examples: list[Path], epochs: Annotated[int, typer.Option(min=1)], jobs: Jobs = 1) -> None:
+def train_network(
+    folder: Path, examples: list[Path], epochs: Annotated[int, typer.Option(min=1)], jobs: Jobs = 1
+) -> None:
     from siann.acoustic.training.train import train_network
 
     train_network(examples, folder, epochs=epochs, jobs=jobs)
@@ -168,7 +184,14 @@ def fit_tone(data: Path, alignments: Path, target: Path, jobs: Jobs = 1) -> None
 
 @app.command()
 def fit_keywords(
-    acoustic: Path, dev: Path, target: Path, tone: Path | None = None, nbest: Path | None = None, lexicon: Path | None = None, method: str = "default", jobs: Jobs = 1
+    acoustic: Path,
+    dev: Path,
+    target: Path,
+    tone: Path | None = None,
+    nbest: Path | None = None,
+    lexicon: Path | None = None,
+    method: str = "default",
+    jobs: Jobs = 1,
 ) -> None:
     from siann.kws.fit import fit_keyword_model
 
@@ -177,7 +200,12 @@ def fit_keywords(
 
 @app.command()
 def compare_keywords(
-    model: Path, data: Path, keywords: Path | None = None, nbest: Path | None = None, lexicon: Path | None = None, jobs: Jobs = 1
+    model: Path,
+    data: Path,
+    keywords: Path | None = None,
+    nbest: Path | None = None,
+    lexicon: Path | None = None,
+    jobs: Jobs = 1,
 ) -> None:
     from siann.kws.experiment import run_experiment
 
@@ -193,7 +221,13 @@ def write_index(model: Path, data: Path, nbest: Path, folder: Path, jobs: Jobs =
 
 @app.command()
 def measure_stress(
-    acoustic: Path, data: Path, phones_ctm: Path, target: Path, alignments: Path | None = None, lexicon: Path | None = None, jobs: Jobs = 1
+    acoustic: Path,
+    data: Path,
+    phones_ctm: Path,
+    target: Path,
+    alignments: Path | None = None,
+    lexicon: Path | None = None,
+    jobs: Jobs = 1,
 ) -> None:
     from siann.stress.corpus_tables import measure_corpus
 
@@ -208,7 +242,9 @@ def stress_grid(measured: Path, target: Path, feature_set: str | None = None, jo
 
 
 @app.command()
-def fit_stress(acoustic: Path, measured: Path, grid: Path, target: Path, method: str = "default", jobs: Jobs = 1) -> None:
+def fit_stress(
+    acoustic: Path, measured: Path, grid: Path, target: Path, method: str = "default", jobs: Jobs = 1
+) -> None:
     from siann.stress.fit import fit_stress_model
 
     fit_stress_model(acoustic, measured, grid, target, method=method, jobs=jobs)
@@ -236,7 +272,15 @@ def report_keywords(data: Path, exp: Path, systems: list[str], command: str = ""
 
 
 @app.command()
-def search_index(data: Path, exp: Path, target: Path, keywords: Path | None = None, method: str = "default", command: str = "", jobs: Jobs = 1) -> None:
+def search_index(
+    data: Path,
+    exp: Path,
+    target: Path,
+    keywords: Path | None = None,
+    method: str = "default",
+    command: str = "",
+    jobs: Jobs = 1,
+) -> None:
     from siann.reports.search_report import search_index
 
     search_index(data, exp, target, keywords=keywords, method=method, command=command, jobs=jobs)

@@ -1,6 +1,5 @@
 """A small synthetic corpus for each language, the same at every run, so that the recipes need no download."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +8,9 @@ from siann.audio.source import SAMPLE_RATE, Source, wav_bytes
 from siann.corpora.corpus import Corpus
 from siann.files import replacing
 from siann.kaldi.data import Utterance
-from siann.stress.labels import Label
+from siann.stress.labels import Label, accepted_places
 from siann.text.english import stressed_syllables
-from siann.text.words import Language, Syllable, Word
+from siann.text.words import Language, Pronunciation, Syllable, Word
 
 VOICES = {"train": ("m1", "m2", "m3", "m4", "f1", "f2", "f3", "f4"), "dev": ("m5", "f5"), "test": ("m6", "linda")}
 UTTERANCES_PER_VOICE = 36
@@ -40,21 +39,19 @@ _TAIWANESE_SOUNDS = {"ng": "N", "j": "dz", "e": "E", "o": "@", "oo": "o", "y": "
 _TAIWANESE_SOUNDS |= {"ann": "a", "enn": "E", "inn": "i", "onn": "o", "unn": "u", "-ng": "N", "h": "x"}
 _CONTOURS = {1: "55", 2: "51", 3: "21", 4: "21", 5: "35", 7: "33", 8: "55"}
 
-# A word as eSpeak phonemes, and its stress label if it has one.
-Speaker = Callable[[Word, np.random.Generator], tuple[str, Label | None]]
-
 
 def synthesise(language: Language, folder: Path) -> Corpus:
     from siann.corpora.espeak import Synthesiser, Voice
 
-    speak: Speaker
-    accent, vocabulary, speak = ("cmn", TAIWANESE, _taiwanese) if language.tonal else ("en-us", ENGLISH, _english)
+    accent, vocabulary = ("cmn", TAIWANESE) if language.tonal else ("en-us", ENGLISH)
     synthesiser, random = Synthesiser(), np.random.default_rng(0)
     corpus = Corpus("demo", {split: [] for split in VOICES})
     for split, voices in VOICES.items():
         for name, number in ((name, number) for name in voices for number in range(UTTERANCES_PER_VOICE)):
             key, text = f"{name}-{number:03}", " ".join(random.choice(vocabulary, random.integers(1, 5), replace=False))
-            phonemes, labels = zip(*(speak(word, random) for word in language.words(text)), strict=True)
+            phonemes, labels = zip(
+                *(_speak(word, language.tonal, random) for word in language.words(text)), strict=True
+            )
             corpus.labels |= {(key, index): label for index, label in enumerate(labels) if label}
             voice = Voice(f"{accent}+{name}", *map(int, random.integers((130, 40, 50), (175, 60, 80))))
             samples = np.pad(synthesiser.say(" ".join(phonemes), voice), random.integers(2000, 5000, 2))
@@ -64,26 +61,33 @@ def synthesise(language: Language, folder: Path) -> Corpus:
     return corpus
 
 
-def _english(word: Word, random: np.random.Generator) -> tuple[str, Label | None]:
-    syllables = word.pronunciations[0]
-    stressed = stressed_syllables(syllables)[0]
-    if len(syllables) > 1 and random.random() < MISPLACED_SHARE:
-        stressed = (stressed + int(random.integers(1, len(syllables)))) % len(syllables)
+def english_phonemes(syllables: Pronunciation, stressed: int | None = None) -> str:
+    stressed = stressed_syllables(syllables)[0] if stressed is None else stressed
     sounds = []
     for place, syllable in enumerate(syllables):
         for i, phone in enumerate(syllable.phones):
             mark = "" if i != syllable.nucleus else "'" if place == stressed else "%"
             sounds.append(mark + ("@" if (phone, mark) == ("AH", "%") else _ENGLISH_SOUNDS.get(phone, phone.lower())))
-    is_correct = any(stressed in stressed_syllables(p) for p in word.pronunciations)
-    return "|".join(sounds), Label(is_correct, stressed) if len(syllables) > 1 else None
+    return "|".join(sounds)
 
 
-def _taiwanese(word: Word, _random: np.random.Generator) -> tuple[str, None]:
+def taiwanese_phonemes(syllables: Pronunciation) -> str:
     def sounds(syllable: Syllable, tone: int) -> str:
         parts = [_TAIWANESE_SOUNDS.get(phone, phone.lstrip("-")) for phone in syllable.phones]
         vowel = syllable.nucleus + (syllable.phones[syllable.nucleus] in ("y", "w"))
         parts[vowel] = f"'{parts[vowel]}{_CONTOURS[tone]}"
         return "|".join(parts) + "|_!" * (tone in (4, 8))
 
-    *inner, last = word.pronunciations[0]
-    return " ".join([*(sounds(syllable, syllable.marks[0]) for syllable in inner), sounds(last, last.marks[-1])]), None
+    *inner, last = syllables
+    return " ".join([*(sounds(syllable, syllable.marks[0]) for syllable in inner), sounds(last, last.marks[-1])])
+
+
+def _speak(word: Word, tonal: bool, random: np.random.Generator) -> tuple[str, Label | None]:
+    """A word as eSpeak phonemes, and its stress label if it has one."""
+    syllables = word.pronunciations[0]
+    if tonal or len(syllables) == 1:
+        return taiwanese_phonemes(syllables) if tonal else english_phonemes(syllables), None
+    stressed = stressed_syllables(syllables)[0]
+    if random.random() < MISPLACED_SHARE:
+        stressed = (stressed + int(random.integers(1, len(syllables)))) % len(syllables)
+    return english_phonemes(syllables, stressed), Label(stressed in accepted_places(word, syllables), stressed)

@@ -57,7 +57,9 @@ def _manifest(path: Path) -> Iterator[Utterance]:
     audio_column, text_column = _column(path, AUDIO_COLUMNS), _column(path, TEXT_COLUMNS)
     for where, row in read_rows(path, [audio_column, text_column]):
         speaker, key = safe_id(row.get("speaker", "")), safe_id(row.get("id", "") or row.get("utt", ""))
-        key = key or safe_id("-".join([*Path(row[audio_column].replace("\\", "/")).parts[-2:-1], stem_of(row[audio_column])]))
+        key = key or safe_id(
+            "-".join([*Path(row[audio_column].replace("\\", "/")).parts[-2:-1], stem_of(row[audio_column])])
+        )
         source = Source(find_audio(row[audio_column], [path.parent, Path.cwd()]))
         yield Utterance(key, source, " ".join(row[text_column].split()), speaker or key, key, where)
 

@@ -76,7 +76,7 @@ def prepare_corpus(
     new_ids, summary, kept = {}, {}, 0
     for split, utterances in corpus.splits.items():
         utterances = _with_tokens(utterances, language, corpus.left_out, keep_text=keep_text)
-        utterances, seconds = _with_plain_audio(utterances, target / "wav" / split, corpus.left_out, jobs)
+        utterances, seconds = with_plain_audio(utterances, target / "wav" / split, corpus.left_out, jobs)
         ordered = in_speaker_order([replace(u, where=u.id) for u in utterances])
         if len({u.id for u in ordered}) < len(ordered):
             raise SiannError(f"two {split} utterances of one speaker have the same id; rename one")
@@ -87,7 +87,9 @@ def prepare_corpus(
     reconcile("prepared", kept, corpus.left_out, target / "left_out.txt")
     if empty := [split for split, counts in summary.items() if not counts["utterances"]]:
         raise SiannError(f"no utterance is left in {empty[0]}; the reasons are in {target / 'left_out.txt'}")
-    write_labels(target / "labels.tsv", {(new_ids[k], i): label for (k, i), label in corpus.labels.items() if k in new_ids})
+    write_labels(
+        target / "labels.tsv", {(new_ids[k], i): label for (k, i), label in corpus.labels.items() if k in new_ids}
+    )
     write_json(target / "corpus.json", {"kind": corpus.kind, "splits": summary, "left_out": len(corpus.left_out)})
 
 
@@ -112,7 +114,7 @@ def _with_tokens(
     return kept
 
 
-def _with_plain_audio(
+def with_plain_audio(
     utterances: Sequence[Utterance], folder: Path, left_out: list[Problem], jobs: int
 ) -> tuple[list[Utterance], float]:
     """Decodes each recording once, as later stages read it many times. Also returns the seconds of speech kept."""
@@ -145,7 +147,9 @@ def _with_plain_audio(
                 outcome = f"must last {MIN_UTTERANCE_SECONDS} to {MAX_UTTERANCE_SECONDS} s; cut it with `segments`"
             else:
                 is_part = old.start or old.end
-                kept.append(replace(utterance, source=Source(str(paths[whole]), False, old.start, end if is_part else None)))
+                kept.append(
+                    replace(utterance, source=Source(str(paths[whole]), False, old.start, end if is_part else None))
+                )
                 total += end - old.start
                 continue
         left_out.append(Problem(utterance.audio_where or utterance.where, f"'{utterance.id}': {outcome}"))

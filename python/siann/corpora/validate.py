@@ -29,7 +29,9 @@ def kind_of(path: Path) -> str:
     return "data" if re.search(r"(?i)\.(wav|flac|mp3|ogg|opus|sph|m4a)\b", text) else "keywords"
 
 
-def validate(path: Path, kind: str, code: str | None, lexicon: Path | None, jobs: int) -> tuple[list[str], list[Problem]]:
+def validate(
+    path: Path, kind: str, code: str | None, lexicon: Path | None, jobs: int
+) -> tuple[list[str], list[Problem]]:
     """Notes, and problems. Without a language's `code`, the one that reads more of the text is taken."""
     languages = [load_language(own, lexicon) for own in ([code] if code else ["en"] if lexicon else ["tw", "en"])]
     try:
@@ -38,7 +40,12 @@ def validate(path: Path, kind: str, code: str | None, lexicon: Path | None, jobs
         if kind == "keywords":
             return min((_keywords(path, language) for language in languages), key=lambda found: len(found[1]))
         if path.is_dir():
-            phones = {phone for name in ("silence", "nonsilence") for group in read_groups(path / f"{name}_phones.txt") for phone in group}
+            phones = {
+                phone
+                for name in ("silence", "nonsilence")
+                for group in read_groups(path / f"{name}_phones.txt")
+                for phone in group
+            }
             return [f"{len(read_dict_entries(path, phones))} entries"], []
         return [f"{len(read_lexicon(path))} words"], []
     except InputError as error:
@@ -50,7 +57,10 @@ def _keywords(path: Path, language: Language) -> tuple[list[str], list[Problem]]
         keywords = read_keywords(path, language)
     except InputError as error:
         return [], error.problems
-    return [*(f"{keyword.text}: {describe(keyword, language)}" for keyword in keywords), *short_keyword_warnings(keywords)], []
+    return [
+        *(f"{keyword.text}: {describe(keyword, language)}" for keyword in keywords),
+        *short_keyword_warnings(keywords),
+    ], []
 
 
 def _corpus(path: Path, languages: Sequence[Language], jobs: int) -> tuple[list[str], list[Problem]]:
@@ -62,7 +72,9 @@ def _corpus(path: Path, languages: Sequence[Language], jobs: int) -> tuple[list[
     else:
         parts = [read_plain(own) for own in [found.parent for found in sorted(path.glob("*/wav.scp"))] or [path]]
         utterances, problems = [u for own, _ in parts for u in own], [problem for _, own in parts for problem in own]
-    language = min(languages, key=lambda language: sum(len(_text_problems(u, language)) for u in utterances[:SAMPLED_LINES]))
+    language = min(
+        languages, key=lambda language: sum(len(_text_problems(u, language)) for u in utterances[:SAMPLED_LINES])
+    )
     found = parallel_map(lambda u: _audio_problems(u) + _text_problems(u, language), utterances, jobs, "checking")
     return [f"{len(utterances)} utterances"], problems + [problem for own in found for problem in own]
 

@@ -64,7 +64,9 @@ def read_data_dir(directory: StrPath, *, needs_text: bool = True) -> tuple[list[
     problems: list[Problem] = []
     for name in ("wav.scp", "text") if needs_text else ("wav.scp",):
         if not (directory / name).is_file():
-            raise SiannError(f"{directory}: has no {name}; `siann prepare` makes a data directory from a folder or table")
+            raise SiannError(
+                f"{directory}: has no {name}; `siann prepare` makes a data directory from a folder or table"
+            )
     recordings, segments, texts, speakers = (
         read_table(directory / name, problems) if (directory / name).is_file() else None
         for name in ("wav.scp", "segments", "text", "utt2spk")

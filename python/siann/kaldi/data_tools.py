@@ -29,7 +29,9 @@ def write_copy(target: Path, utterances: Sequence[Utterance], *, carry_from: Pat
     if carry_from and target.resolve() == carry_from.resolve():
         raise SiannError(f"{target}: is the input; name another folder for the copy")
     located = [
-        u if u.source.is_command else replace(u, source=replace(u.source, location=str(Path(u.source.location).absolute())))
+        u
+        if u.source.is_command
+        else replace(u, source=replace(u.source, location=str(Path(u.source.location).absolute())))
         for u in in_speaker_order(utterances)
     ]
     write_data_dir(target, located, carry_from=carry_from)
@@ -39,7 +41,9 @@ def fix_data_dir(source: Path, target: Path) -> None:
     write_new_copy(target, *read_data_dir(source, needs_text=(source / "text").exists()), carry_from=source)
 
 
-def write_new_copy(target: Path, utterances: Sequence[Utterance], problems: Sequence[Problem], *, carry_from: Path | None = None) -> None:
+def write_new_copy(
+    target: Path, utterances: Sequence[Utterance], problems: Sequence[Problem], *, carry_from: Path | None = None
+) -> None:
     if target.exists() and any(target.iterdir()):
         raise SiannError(f"{target}: already holds files; name a new folder")
     if not utterances:
@@ -76,7 +80,9 @@ def reconcile(action: str, kept: int, problems: Sequence[Problem], listing: Path
     """Reports and lists what was left out. Losing most of the input means that something else is wrong."""
     write_lines(listing, problems)
     total = kept + len(problems)
-    print(f"  {action}: {kept} of {total} utterances" + f"; the rest are in {listing}" * bool(problems), file=sys.stderr)
+    print(
+        f"  {action}: {kept} of {total} utterances" + f"; the rest are in {listing}" * bool(problems), file=sys.stderr
+    )
     for problem in problems[:PROBLEMS_SHOWN]:
         print(f"    {problem}", file=sys.stderr)
     if kept < MIN_KEPT_SHARE * total or not kept:

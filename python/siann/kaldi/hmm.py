@@ -61,7 +61,9 @@ class Hmm:
 
     def pause_pdfs(self, speech_phones: Iterable[str]) -> list[int]:
         speech = {phone.casefold() for phone in speech_phones}
-        return sorted({pdf for phone, _, pdf, _ in self.transitions if base_phone(self.phones[phone]).casefold() not in speech})
+        return sorted(
+            {pdf for phone, _, pdf, _ in self.transitions if base_phone(self.phones[phone]).casefold() not in speech}
+        )
 
     def context(self, left: int, phone: int, right: int) -> tuple[int, int, int]:
         """The three phones, with 0 for a neighbour that the tree does not look at."""
@@ -77,7 +79,9 @@ class Hmm:
                 pdf = self._find_pdf(window, pdf_class)
                 logs = dict(zip(targets, self._log_probabilities[phone, state, pdf], strict=True))
                 leaving = math.log1p(-math.exp(logs.get(state, -math.inf)))
-                weights = {to: log - (1 - SELF_LOOP_SCALE) * (log if to == state else leaving) for to, log in logs.items()}
+                weights = {
+                    to: log - (1 - SELF_LOOP_SCALE) * (log if to == state else leaving) for to, log in logs.items()
+                }
                 states.append(State(pdf, tuple(weights.items())))
             self._known_states[key] = tuple(states)
         return self._known_states[key]

@@ -45,7 +45,9 @@ def gather_features(data: Path, folder: Path) -> None:
     if read_text(folder / "failed.txt"):
         raise SiannError(f"mend or remove the utterances listed in {folder / 'failed.txt'}")
     write_table(data / "feats.scp", features)
-    lengths = (line.split() for line in run_kaldi("feat-to-len", f"scp:{data}/feats.scp", "ark,t:-").decode().splitlines())
+    lengths = (
+        line.split() for line in run_kaldi("feat-to-len", f"scp:{data}/feats.scp", "ark,t:-").decode().splitlines()
+    )
     write_table(data / "utt2dur", {key: round(int(frames) * FRAME_SECONDS + 0.02, 2) for key, frames in lengths})
 
 

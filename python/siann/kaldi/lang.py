@@ -93,7 +93,9 @@ def write_lang_dir(dict_dir: Path, unknown_word: str, lang: Path, *, position_de
         """Both forms of a file. `columns` maps the first fields to numbers, or keeps them; the rest are phones."""
         write_lines(lang / f"phones/{name}.txt", map(" ".join, rows))
         tables = [*columns, *[phones] * max(map(len, rows), default=0)]
-        numbered = ([table[field] if table else field for field, table in zip(row, tables, strict=False)] for row in rows)
+        numbered = (
+            [table[field] if table else field for field, table in zip(row, tables, strict=False)] for row in rows
+        )
         write_lines(lang / f"phones/{name}.int", (" ".join(map(str, row)) for row in numbered))
 
     lists = {"silence": silence, "nonsilence": nonsilence, "context_indep": silence, "disambig": marks}

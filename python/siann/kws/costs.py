@@ -71,7 +71,9 @@ class PenaltyContests:
             counts[:2, 1, :, phone] += 1
         joined = np.flatnonzero(spans[:-1, 1] == spans[1:, 0])
         both = np.column_stack([spans[joined, 0], spans[joined + 1, 1]])
-        for i, own in zip(joined, score_segments(deficits, self._graph, self._starts[phones[joined]], both, size + 1), strict=True):
+        for i, own in zip(
+            joined, score_segments(deficits, self._graph, self._starts[phones[joined]], both, size + 1), strict=True
+        ):
             counts[2, :, phones[i], phones[i + 1]] += [own[size] > own[phones[i + 1]], 1]
         return counts
 

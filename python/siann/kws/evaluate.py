@@ -14,11 +14,10 @@ from siann.kaldi.data import Utterance
 from siann.kws.hearing import Hearing
 from siann.kws.methods import THRESHOLD
 from siann.kws.metrics import Curve, Detection, summary, term_weighted_values
-from siann.kws.spotter import Hit, Spotter
+from siann.kws.spotter import Spotter
 from siann.kws.trials import occurrences
 
 CURVE_POINTS = 120
-HIT = np.dtype([("keyword", "i4"), ("start", "f8"), ("end", "f8"), ("score", "f8"), ("accepted", "?")])
 
 
 @dataclass
@@ -46,15 +45,12 @@ def unit_times(words: Sequence[AlignedWord], *, tonal: bool) -> np.ndarray:
     return np.array(spans).reshape(-1, 2) * FRAME_SECONDS
 
 
-def hit_table(spotter: Spotter, hits: Sequence[Hit]) -> np.ndarray:
-    numbers = {(keyword.text, keyword.label): number for number, keyword in enumerate(spotter.keywords)}
-    return np.array([(numbers[hit.keyword, hit.label], hit.start, hit.end, hit.score, hit.accepted) for hit in hits], HIT)
-
-
 class Trials:
     """The trials of spotter number `which` in `searched`."""
 
-    def __init__(self, spotter: Spotter, utterances: Sequence[Utterance], searched: Sequence[Searched], which: int = 0) -> None:
+    def __init__(
+        self, spotter: Spotter, utterances: Sequence[Utterance], searched: Sequence[Searched], which: int = 0
+    ) -> None:
         self._keywords, self._searched = spotter.keywords, searched
         self._occurrences = occurrences(spotter.keywords, utterances, spotter.language)
         self._hits = [own.hits[which] for own in searched]
@@ -75,7 +71,11 @@ class Trials:
             for (keyword, index), spans in self._occurrences.items()
             if index in kept
         }
-        detections = (Detection(row[0], index, *row[1:4]) for index in kept for row in self._hits[index].tolist())
+        detections = (
+            Detection(keyword, index, start * FRAME_SECONDS, end * FRAME_SECONDS, score)
+            for index in kept
+            for keyword, start, end, score in self._hits[index][["keyword", "start", "end", "score"]].tolist()
+        )
         atwv, mtwv = term_weighted_values(detections, references, seconds, THRESHOLD)
         matrices = (matrix[:, chosen] for matrix in (self.scores, self.truth, self.accepted))
         return {**summary(*matrices, seconds / 3600), "atwv": atwv, "mtwv": mtwv}  # type: ignore[call-arg, arg-type]
@@ -83,9 +83,15 @@ class Trials:
     def curve(self) -> dict[str, np.ndarray]:
         curve = Curve(self.scores, self.truth)
         misses, alarms = curve.rates()
-        wanted = np.concatenate([np.searchsorted(alarms, np.geomspace(1e-5, 1, CURVE_POINTS)), np.flatnonzero(np.diff(misses)) + 1])
+        wanted = np.concatenate(
+            [np.searchsorted(alarms, np.geomspace(1e-5, 1, CURVE_POINTS)), np.flatnonzero(np.diff(misses)) + 1]
+        )
         points = np.unique(wanted.clip(1, len(alarms) - 1))
-        return {"thresholds": curve.thresholds[points].clip(0), "misses": 100 * misses[points], "alarms": 100 * alarms[points]}
+        return {
+            "thresholds": curve.thresholds[points].clip(0),
+            "misses": 100 * misses[points],
+            "alarms": 100 * alarms[points],
+        }
 
     def by_keyword(self) -> list[dict[str, Any]]:
         rows = zip(self._keywords, self.scores, self.truth, self.accepted, strict=True)

@@ -12,10 +12,21 @@ from siann.text.taiwanese import TONES
 
 MEASURES = (
     *("first_pass", "phones", "loop_ratio", "phone_mean", "worst_phone", "worst_syllable", "rank", "worst_rank"),
-    *("tempo", "duration", "pause", "tone", "worst_tone", "contour"),
+    *("tempo", "duration", "pause", "cut_start", "cut_end", "tone", "worst_tone", "contour"),
 )
-EVIDENCE = np.dtype([("keyword", "i4"), ("start", "i4"), ("end", "i4"), *((name, "f4") for name in MEASURES)])
+# A method fills in the last two.
+EVIDENCE = np.dtype(
+    [
+        ("keyword", "i4"),
+        ("start", "i4"),
+        ("end", "i4"),
+        *((name, "f4") for name in MEASURES),
+        ("score", "f8"),
+        ("accepted", "?"),
+    ]
+)
 WORST_TONE = -6.0
+EDGE_FRAMES = 4
 BATCH = 4000
 
 
@@ -52,25 +63,52 @@ def _verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units
         return np.add.reduceat(values, first_phones) / sizes
 
     rows = np.zeros(len(candidates), EVIDENCE)
-    rows["start"], rows["end"], rows["first_pass"], rows["phones"] = candidates["start"], candidates["end"], candidates["score"], sizes
+    rows["start"], rows["end"], rows["first_pass"], rows["phones"] = (
+        candidates["start"],
+        candidates["end"],
+        candidates["score"],
+        sizes,
+    )
     rows["loop_ratio"] = mean(gains) / mean(durations)
     rows["phone_mean"] = mean(gains / durations)
     rows["worst_phone"] = np.minimum.reduceat(gains / durations, first_phones)
     by_syllable = np.add.reduceat(gains / durations, syllable_phones) / syllable_sizes
     rows["worst_syllable"] = np.minimum.reduceat(by_syllable, first_syllables)
-    ranks = rank_scores(model["rank"], phones, rights, rank_ratios(units.rival_scores(hearing.deficits, rights, spans), phones))
+    ranks = rank_scores(
+        model["rank"], phones, rights, rank_ratios(units.rival_scores(hearing.deficits, rights, spans), phones)
+    )
     rows["rank"], rows["worst_rank"] = mean(ranks), np.minimum.reduceat(ranks, first_phones)
     stretches = np.log(durations) - model["log_durations"][phones]
     rows["tempo"] = mean(stretches)
     rows["duration"] = np.sqrt(np.maximum(0, mean(stretches**2) - rows["tempo"] ** 2))
     rows["pause"] = 1 - mean(durations) * sizes / lengths
 
+    # A match that begins after its syllable's initial, or ends before its coda, is part of another word.
+    edge = np.arange(EDGE_FRAMES)
+    for name, near, column, is_whole in (
+        (
+            "cut_start",
+            candidates["start"][:, None] - 1 - edge,
+            units.initial_end,
+            units.is_initial[phones[first_phones]],
+        ),
+        (
+            "cut_end",
+            candidates["end"][:, None] + edge,
+            units.coda_start,
+            units.is_coda[phones[first_phones + sizes - 1]],
+        ),
+    ):
+        rows[name] = np.exp(hearing.deficits[near.clip(0, len(hearing.deficits) - 1), column]).mean(axis=1) * ~is_whole
+
     variants, first_variants = ragged(paths.variant_offsets, labels)
     owners = np.repeat(np.arange(len(rows)), np.diff(first_variants, append=len(variants)))
     rows = rows[owners]
     rows["keyword"] = paths.variant_keywords[variants]
     if "tone" in model:
-        finals = np.column_stack([spans[syllable_phones + paths.nuclei[syllables], 0], spans[syllable_phones + syllable_sizes - 1, 1]])
+        finals = np.column_stack(
+            [spans[syllable_phones + paths.nuclei[syllables], 0], spans[syllable_phones + syllable_sizes - 1, 1]]
+        )
         own_syllables, starts = ragged(np.append(first_syllables, len(syllables)), owners)
         allowed = (paths.variant_tones[ragged(paths.tone_offsets, variants)[0], None] >> np.array(TONES)) & 1 > 0
         _judge_tones(rows, hearing, model["tone"], finals, own_syllables, starts, allowed)
@@ -78,7 +116,13 @@ def _verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units
 
 
 def _judge_tones(
-    rows: np.ndarray, hearing: Hearing, model: Arrays, finals: np.ndarray, syllables: np.ndarray, starts: np.ndarray, allowed: np.ndarray
+    rows: np.ndarray,
+    hearing: Hearing,
+    model: Arrays,
+    finals: np.ndarray,
+    syllables: np.ndarray,
+    starts: np.ndarray,
+    allowed: np.ndarray,
 ) -> None:
     """Row i has the syllables from `starts[i]`; each has its frames in `finals`, and a row of `allowed` tones."""
     features = tone_features(hearing.track, finals)

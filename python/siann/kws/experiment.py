@@ -11,8 +11,8 @@ from siann.acoustic.training.vary import seeded
 from siann.audio.distort import add_noise
 from siann.audio.source import SAMPLE_RATE, read_audio
 from siann.files import read_json, write_json
-from siann.kaldi.data import Utterance, by_speaker, read_utterances
-from siann.kws.evaluate import Searched, Trials, aligned_words, hit_table, unit_times
+from siann.kaldi.data import Utterance, by_speaker, read_utterances, spread
+from siann.kws.evaluate import Searched, Trials, aligned_words, unit_times
 from siann.kws.fit_tone import finals
 from siann.kws.hearing import Hearing
 from siann.kws.keywords import Keyword
@@ -27,6 +27,7 @@ from siann.text.taiwanese import TONE_CLASSES
 from siann.text.words import Language
 
 NOISE_SNRS = (20, 10)
+NOISY_UTTERANCES = 800
 SENTENCE_WORDS = 3
 MOST_SPEAKERS_LISTED = 5
 
@@ -39,10 +40,16 @@ def sentences(utterances: Sequence[Utterance]) -> list[Utterance]:
     return [u for u in utterances if len(u.text.split()) >= SENTENCE_WORDS]
 
 
-def run_experiment(model: Path, data: Path, *, keywords: Path | None, nbest: Path | None, lexicon: Path | None, jobs: int) -> None:
+def run_experiment(
+    model: Path, data: Path, *, keywords: Path | None, nbest: Path | None, lexicon: Path | None, jobs: int
+) -> None:
     """Writes kws_results.json beside the model folder."""
     aligner, test = Aligner(model, lexicon=lexicon), read_utterances(data / "test")
-    language, arrays, notes = aligner.language, aligner.model.folder.arrays("kws"), read_json(model.parent / "kws_fit.json")
+    language, arrays, notes = (
+        aligner.language,
+        aligner.model.folder.arrays("kws"),
+        read_json(model.parent / "kws_fit.json"),
+    )
     listed = keywords or commonest_words(test, language, keyword_count(language))
 
     def spotter(words: Path | list[str], method: str = "default") -> Spotter:
@@ -58,7 +65,9 @@ def run_experiment(model: Path, data: Path, *, keywords: Path | None, nbest: Pat
         lists = read_nbest(nbest, penalty, language.phones)
     pairs = _tone_pairs(spotters["default"].keywords, language) if language.tonal else {}
     rivals = [spotter(list(pairs.values()), method) for method in defaults] if pairs else []
-    searched, tones = search(aligner, test, [*spotters.values(), *rivals], jobs, nbest=lists, tone_model=arrays.get("tone"))
+    searched, tones = search(
+        aligner, test, [*spotters.values(), *rivals], jobs, nbest=lists, tone_model=arrays.get("tone")
+    )
     trials = {method: Trials(own, test, searched, which) for which, (method, own) in enumerate(spotters.items())}
     results["methods"] = {method: {**own.figures(), "curve": own.curve()} for method, own in trials.items()}
     results["conditions"]["test"] = results["methods"]["default"]
@@ -77,10 +86,12 @@ def run_experiment(model: Path, data: Path, *, keywords: Path | None, nbest: Pat
         trials, speakers = Trials(own, utterances, searched), by_speaker(utterances)
         results["conditions"][name + (f", noise at {snr} dB" if snr else "")] = trials.figures()
         for speaker in speakers if not snr and 1 < len(speakers) <= MOST_SPEAKERS_LISTED else ():
-            results["conditions"][f"{name}: {speaker}"] = trials.figures(np.flatnonzero([u.speaker == speaker for u in utterances]))
+            results["conditions"][f"{name}: {speaker}"] = trials.figures(
+                np.flatnonzero([u.speaker == speaker for u in utterances])
+            )
         return tones
 
-    measure("test", test, spotters["default"], NOISE_SNRS[-1])
+    measure("test", spread(test, NOISY_UTTERANCES), spotters["default"], NOISE_SNRS[-1])
     unseen = sentences(read_utterances(data / "unseen_test")) if (data / "unseen_test").is_dir() else []
     if unseen:
         own = spotter(commonest_words(unseen, language, keyword_count(language)))
@@ -100,7 +111,7 @@ def search(
     change: Callable[[Utterance, np.ndarray], np.ndarray] | None = None,
     tone_model: Any = None,
 ) -> tuple[list[Searched], list[np.ndarray]]:
-    """Also, with a tone model, each utterance's rows of a syllable's true class and its classes by GMM and by default."""
+    """Also, with a tone model, each syllable's true class and its classes by the GMM and by default."""
 
     def search_one(utterance: Utterance) -> tuple[Searched, np.ndarray]:
         samples = read_audio(utterance.source)
@@ -115,7 +126,7 @@ def search(
             by_default = (by_tone @ np.eye(len(TONE_CLASSES))[CLASSES_OF_TONES]).argmax(axis=1)
             by_gmm = CLASSES_OF_TONES[contour_loglikes(tone_model, features).argmax(axis=1)]
             tones = np.column_stack([CLASSES_OF_TONES[true], by_gmm, by_default])
-        hits = [hit_table(spotter, spotter.hits(hearing)) for spotter in spotters]
+        hits = [spotter.search(hearing) for spotter in spotters]
         return Searched(len(samples) / SAMPLE_RATE, unit_times(words, tonal=aligner.language.tonal), hits), tones
 
     results = list(parallel_map(search_one, utterances, jobs, "searching"))
@@ -125,7 +136,10 @@ def search(
 def _confusions(tones: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
     rows, size = np.concatenate(tones), len(TONE_CLASSES)
     columns = {"gmm": rows[:, 1], "default": rows[:, 2]}
-    return {name: np.bincount(rows[:, 0] * size + heard, minlength=size * size).reshape(size, size) for name, heard in columns.items()}
+    return {
+        name: np.bincount(rows[:, 0] * size + heard, minlength=size * size).reshape(size, size)
+        for name, heard in columns.items()
+    }
 
 
 def _tone_pairs(keywords: Sequence[Keyword], language: Language) -> dict[int, str]:

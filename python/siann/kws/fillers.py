@@ -23,7 +23,9 @@ def filler_counts(words: Sequence[AlignedWord], pdfs: np.ndarray, pdf_count: int
     counts = np.zeros((2 * STATES, pdf_count), np.int32)
     for syllable in (syllable for word in words for syllable in word.syllables):
         for filler, (start, end) in enumerate(((syllable.start, syllable.nucleus), (syllable.nucleus, syllable.end))):
-            np.add.at(counts, (STATES * filler + np.arange(end - start) * STATES // max(1, end - start), pdfs[start:end]), 1)
+            np.add.at(
+                counts, (STATES * filler + np.arange(end - start) * STATES // max(1, end - start), pdfs[start:end]), 1
+            )
     return counts
 
 

@@ -31,7 +31,7 @@ from siann.parallel import parallel_map
 from siann.text.words import phones_of
 
 MAX_UTTERANCES = 800
-CALIBRATION_KEYWORDS, PAPER_KEYWORDS = 500, 60
+CALIBRATION_KEYWORDS, PAPER_KEYWORDS = 500, 40
 # Copy 0 of an utterance is the recording itself; the others are in new voices and rooms.
 COPIES = (0, 1, 2)
 
@@ -47,7 +47,15 @@ class Aligned(NamedTuple):
 
 
 def fit_keyword_model(
-    acoustic: Path, dev: Path, target: Path, *, tone: Path | None, nbest: Path | None, lexicon: Path | None, method: str, jobs: int
+    acoustic: Path,
+    dev: Path,
+    target: Path,
+    *,
+    tone: Path | None,
+    nbest: Path | None,
+    lexicon: Path | None,
+    method: str,
+    jobs: int,
 ) -> None:
     fitter = _Fitter(Aligner(acoustic, lexicon=lexicon), spread(read_utterances(dev), MAX_UTTERANCES), nbest, jobs)
     if tone:
@@ -57,8 +65,13 @@ def fit_keyword_model(
     fitter.fit_default_methods()
     check_method(method, fitter.model["methods"])
     folder = fitter.aligner.model.folder
-    tables = {f"costs_{name}.tsv": costs.cost_table_text(own, fitter.units.names).encode() for name, own in fitter.model["costs"].items()}
-    write_model(target, folder.settings, {**folder.files, **tables, "kws.npz": pack_arrays({**fitter.model, "method": method})})
+    tables = {
+        f"costs_{name}.tsv": costs.cost_table_text(own, fitter.units.names).encode()
+        for name, own in fitter.model["costs"].items()
+    }
+    write_model(
+        target, folder.settings, {**folder.files, **tables, "kws.npz": pack_arrays({**fitter.model, "method": method})}
+    )
     write_json(target.parent / "kws_fit.json", fitter.notes)
 
 
@@ -81,7 +94,9 @@ class _Fitter:
             self._nbest = read_nbest(nbest, min(rates, key=rates.get), aligner.language.phones)
         self._phrases = sampled_phrases(utterances, aligner.language, CALIBRATION_KEYWORDS)
 
-    def _each(self, label: str, function: Callable[[Utterance, Hearing], Any], copies: Sequence[int]) -> tuple[list[Any], float]:
+    def _each(
+        self, label: str, function: Callable[[Utterance, Hearing], Any], copies: Sequence[int]
+    ) -> tuple[list[Any], float]:
         """The function's result for each copy of each utterance, copy by copy; and their hours."""
 
         def hear(item: tuple[int, Utterance]) -> tuple[Any, int]:
@@ -109,9 +124,19 @@ class _Fitter:
             spans = np.array([span for word in words for span in itertools.pairwise(word.bounds)])
             rights = np.append(np.where(spans[1:, 0] == spans[:-1, 1], phones[1:], size), size)
             rivals = units.rival_scores(hearing.deficits, rights, spans)
-            pairs = [pair for best in hearing.nbest[:1] for pair in costs.edit_pairs(phones.tolist(), best[:, 0].tolist())]
+            pairs = [
+                pair for best in hearing.nbest[:1] for pair in costs.edit_pairs(phones.tolist(), best[:, 0].tolist())
+            ]
             counts = fillers.filler_counts(words, alignment.pdfs, self.aligner.model.hmm.pdf_count)
-            return Aligned(phones, rights, np.diff(spans)[:, 0], rivals, pairs, counts, contests.counts(hearing.deficits, phones, spans, rivals))
+            return Aligned(
+                phones,
+                rights,
+                np.diff(spans)[:, 0],
+                rivals,
+                pairs,
+                counts,
+                contests.counts(hearing.deficits, phones, spans, rivals),
+            )
 
         results = self._each("aligning", measure, COPIES[:2])[0]
         clean, both = ([own for own in part if own] for part in (results[: len(self._utterances)], results))
@@ -121,17 +146,26 @@ class _Fitter:
         phones, rights, durations, rivals = (np.concatenate([own[i] for own in both]) for i in range(4))
         self.model["rank"] = fit_rank(phones, rights, rivals)
         logs = np.log(durations)
-        self.model["log_durations"] = (np.bincount(phones, logs, size) + 3 * logs.mean()) / (np.bincount(phones, minlength=size) + 3)
+        self.model["log_durations"] = (np.bincount(phones, logs, size) + 3 * logs.mean()) / (
+            np.bincount(phones, minlength=size) + 3
+        )
         self.model["fillers"] = {"weights": fillers.filler_weights(sum(own.fillers for own in clean))}  # type: ignore[arg-type]
         self._pairs = [pair for own in clean for pair in own.pairs]
-        self.model["costs"] = {"pm": costs.penalty_costs(sum(own.contests for own in clean)), "ld": costs.edit_distance_costs(size)}  # type: ignore[arg-type]
+        self.model["costs"] = {
+            "pm": costs.penalty_costs(sum(own.contests for own in clean)),
+            "ld": costs.edit_distance_costs(size),
+        }  # type: ignore[arg-type]
 
     def fit_paper_methods(self) -> None:
         keywords = read_keywords(self._phrases[:PAPER_KEYWORDS], self.aligner.language)
         truth = truth_matrix(keywords, self._utterances, self.aligner.language)
-        trials: dict[tuple[str, float], Arrays] = {("hmm", p): {"fillers": {**self.model["fillers"], "penalty": p}} for p in fillers.PENALTIES}
+        trials: dict[tuple[str, float], Arrays] = {
+            ("hmm", p): {"fillers": {**self.model["fillers"], "penalty": p}} for p in fillers.PENALTIES
+        }
         for constant in costs.CM_CONSTANTS:
-            trials["cm", constant] = {"costs": {**self.model["costs"], "cm": costs.confusion_costs(self._pairs, self.units.pause, constant)}}
+            trials["cm", constant] = {
+                "costs": {**self.model["costs"], "cm": costs.confusion_costs(self._pairs, self.units.pause, constant)}
+            }
         engines = {key: Engine(keywords, self.units, {**self.model, **change}) for key, change in trials.items()}
 
         def first_passes(_: Utterance, hearing: Hearing) -> list[np.ndarray]:
@@ -149,15 +183,21 @@ class _Fitter:
         def verified(_: Utterance, hearing: Hearing) -> list[np.ndarray]:
             return [engine.verify(hearing, best_of_each(engine.candidates(hearing, name))) for name in PAPER_PASSES]
 
-        for name, evidence in zip(PAPER_PASSES, zip(*self._each("verifying", verified, COPIES[:1])[0], strict=True), strict=True):
+        for name, evidence in zip(
+            PAPER_PASSES, zip(*self._each("verifying", verified, COPIES[:1])[0], strict=True), strict=True
+        ):
             self.model["methods"] |= _fit_decision_trees(name, *_joined(evidence), truth, "tone" in self.model)
-        self.notes["trees"] = {name: own for name, own in self.model["methods"].items() if name.endswith(("tone", "rank"))}
+        self.notes["trees"] = {
+            name: own for name, own in self.model["methods"].items() if name.endswith(("tone", "rank"))
+        }
 
     def fit_default_methods(self) -> None:
         keywords = read_keywords(self._phrases, self.aligner.language)
         truth = np.tile(truth_matrix(keywords, self._utterances, self.aligner.language), len(COPIES))
         engine = Engine(keywords, self.units, self.model)
-        results, hours = self._each("calibrating", lambda _, h: engine.verify(h, engine.candidates(h, "default")), COPIES)
+        results, hours = self._each(
+            "calibrating", lambda _, h: engine.verify(h, engine.candidates(h, "default")), COPIES
+        )
         evidence, utterances = _joined(results)
         is_true = truth[evidence["keyword"], utterances]
         # A positive trial's other candidates may lie anywhere in the utterance.
@@ -166,8 +206,13 @@ class _Fitter:
         if is_true.all() or not is_true.any():
             raise SiannError("the development speech gives too few candidates to calibrate on; add more of it")
         defaults = {}
-        for method, with_tone in {"default": "tone" in self.model, **({"default-tone": False} if "tone" in self.model else {})}.items():
-            calibration = fit_logistic(calibration_inputs(evidence[usable], with_tone=with_tone), is_true[usable], c=0.1)
+        for method, with_tone in {
+            "default": "tone" in self.model,
+            **({"default-tone": False} if "tone" in self.model else {}),
+        }.items():
+            calibration = fit_logistic(
+                calibration_inputs(evidence[usable], with_tone=with_tone), is_true[usable], c=0.1
+            )
             settings = {"calibration": calibration, "with_tone": with_tone, "spread": 1.0, "least_first_pass": -np.inf}
             scores = trial_scores(evidence["keyword"], utterances, raw_scores(method, settings, evidence), truth.shape)
             defaults[method] = {**settings, "threshold": Curve(scores, truth).threshold_for(1, hours)}
@@ -178,7 +223,9 @@ def _joined(evidence: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(evidence), np.repeat(np.arange(len(evidence)), [len(own) for own in evidence])
 
 
-def _fit_decision_trees(name: str, evidence: np.ndarray, utterances: np.ndarray, truth: np.ndarray, with_tone: bool) -> Arrays:
+def _fit_decision_trees(
+    name: str, evidence: np.ndarray, utterances: np.ndarray, truth: np.ndarray, with_tone: bool
+) -> Arrays:
     """One first pass's methods. Each takes the settings, and the threshold, of its lowest equal error rate."""
     true = evidence[truth[evidence["keyword"], utterances]]
     spread = float(evidence["first_pass"].std() / 4 + 1e-6)
@@ -193,9 +240,13 @@ def _fit_decision_trees(name: str, evidence: np.ndarray, utterances: np.ndarray,
     methods[name]["least_first_pass"] = methods[name]["threshold"] - 3 * spread
     gates = np.percentile(true["first_pass"], [0, 0.5, 1, 2, 4, 8, 16], method="lower").tolist()
     plain = {"spread": 10.0, "width": 0.0, "least_contour": 0.0}
-    ranked = methods[f"{name}+rank"] = best_of("tree", [{**plain, "gate": gate, "least_first_pass": gate} for gate in gates])
+    ranked = methods[f"{name}+rank"] = best_of(
+        "tree", [{**plain, "gate": gate, "least_first_pass": gate} for gate in gates]
+    )
     if with_tone:
-        grid = itertools.product((2.0, 5.0, 10.0, 20.0, 40.0), np.percentile(true["contour"], [1, 3, 10, 30, 50]).tolist())
+        grid = itertools.product(
+            (2.0, 5.0, 10.0, 20.0, 40.0), np.percentile(true["contour"], [1, 3, 10, 30, 50]).tolist()
+        )
         trees = [{**ranked, "width": width, "least_contour": least} for width, least in grid]
         methods[f"{name}+rank+tone"] = best_of("tree", trees)
         methods[f"{name}+paper"] = {**ranked, **PAPER_TREE}

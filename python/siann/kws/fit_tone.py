@@ -25,10 +25,14 @@ COMPONENTS = (1, 2, 4, 8, 16, 32)
 
 
 def finals(words: Sequence[AlignedWord]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each syllable that is not neutral: its final's frames, its likeliest tone, and whether that is the only one."""
+    """For each syllable that is not neutral: its final's frames, its likeliest tone, and whether that is sure."""
     pairs = [pair for word in words for pair in zip(word.syllables, word.pronunciation, strict=True) if pair[1].marks]
     spans = np.array([(frames.nucleus, max(frames.end, frames.nucleus + 1)) for frames, _ in pairs], int).reshape(-1, 2)
-    return spans, np.array([TONES.index(s.marks[0]) for _, s in pairs], int), np.array([len(s.marks) == 1 for _, s in pairs], bool)
+    return (
+        spans,
+        np.array([TONES.index(s.marks[0]) for _, s in pairs], int),
+        np.array([len(s.marks) == 1 for _, s in pairs], bool),
+    )
 
 
 def fit_tone(data: Path, alignments: Path, target: Path, jobs: int) -> None:
@@ -36,7 +40,9 @@ def fit_tone(data: Path, alignments: Path, target: Path, jobs: int) -> None:
     x, y, is_clean = _examples(data / "train", alignments / "train", target / "failed_train.txt", jobs, varied=True)
     dev_x, dev_y, _ = _examples(data / "dev", alignments / "dev", target / "failed_dev.txt", jobs, varied=False)
     classes = CLASSES_OF_TONES[y[is_clean]]
-    models = {n: {"contours": fit_class_mixtures(x[is_clean][:, CONTOUR], classes, n, use_priors=False)} for n in COMPONENTS}
+    models = {
+        n: {"contours": fit_class_mixtures(x[is_clean][:, CONTOUR], classes, n, use_priors=False)} for n in COMPONENTS
+    }
     guesses = {n: CLASSES_OF_TONES[contour_loglikes(model, dev_x).argmax(axis=1)] for n, model in models.items()}
     accuracies = {n: 100 * np.mean(guess == CLASSES_OF_TONES[dev_y]) for n, guess in guesses.items()}
     best = max(accuracies, key=accuracies.__getitem__)
@@ -50,7 +56,9 @@ def _examples(data: Path, alignments: Path, listing: Path, jobs: int, *, varied:
 
     def measure(utterance: Utterance) -> tuple[np.ndarray, np.ndarray, np.ndarray] | Problem:
         try:
-            spans, tones, is_certain = finals(words_from_tiers(language.words(utterance.text), timings.tiers(utterance)))
+            spans, tones, is_certain = finals(
+                words_from_tiers(language.words(utterance.text), timings.tiers(utterance))
+            )
         except SiannError as error:
             return Problem(utterance.id, str(error))
         spans, samples = spans[is_certain], read_audio(utterance.source)
@@ -64,5 +72,7 @@ def _examples(data: Path, alignments: Path, listing: Path, jobs: int, *, varied:
 
     results = list(parallel_map(measure, spread(read_utterances(data), MAX_UTTERANCES), jobs, "measuring tones"))
     measured = [result for result in results if not isinstance(result, Problem)]
-    reconcile("measured for tone", len(measured), [result for result in results if isinstance(result, Problem)], listing)
+    reconcile(
+        "measured for tone", len(measured), [result for result in results if isinstance(result, Problem)], listing
+    )
     return [np.concatenate(column) for column in zip(*measured, strict=True)]

@@ -1,6 +1,5 @@
 """All that was heard in a data directory, stored so that any keyword list can be searched without decoding again."""
 
-
 from pathlib import Path
 
 import numpy as np
@@ -28,13 +27,21 @@ def write_index(model: Path, data: Path, nbest: Path, folder: Path, jobs: int) -
         samples = read_audio(utterance.source)
         hearing = Hearing(units, aligner.model, samples)
         parts = [hearing.deficits, hearing.prosody, hearing.loop, np.array(list(vars(hearing.track).values()))]
-        return parts, len(samples) / SAMPLE_RATE, unit_times(aligned_words(aligner, hearing, utterance), tonal=aligner.language.tonal)
+        return (
+            parts,
+            len(samples) / SAMPLE_RATE,
+            unit_times(aligned_words(aligner, hearing, utterance), tonal=aligner.language.tonal),
+        )
 
     entries = []
     with replacing(folder / "frames.ark") as scratch, scratch.open("wb") as file:
-        for utterance, (parts, seconds, times) in zip(utterances, parallel_map(hear, utterances, jobs, "indexing"), strict=True):
+        for utterance, (parts, seconds, times) in zip(
+            utterances, parallel_map(hear, utterances, jobs, "indexing"), strict=True
+        ):
             places = [(file.tell(), part.shape, file.write(part.astype(np.float32).tobytes())) for part in parts]
-            entries.append({"places": places, "seconds": seconds, "unit_times": times, "nbest": lists.get(utterance.id, [])})
+            entries.append(
+                {"places": places, "seconds": seconds, "unit_times": times, "nbest": lists.get(utterance.id, [])}
+            )
     write_json(folder / "index.json", entries)
 
 
@@ -45,7 +52,9 @@ class Index:
 
     def hearing(self, number: int, spotter: Spotter) -> Hearing:
         entry, hearing = self.entries[number], Hearing(spotter.units, spotter.model, np.zeros(0))
-        parts = (self._bytes[start : start + size].view(np.float32).reshape(shape) for start, shape, size in entry["places"])
+        parts = (
+            self._bytes[start : start + size].view(np.float32).reshape(shape) for start, shape, size in entry["places"]
+        )
         hearing.deficits, hearing.prosody, hearing.loop, track = parts
         hearing.track = PitchTrack(*track)
         hearing.nbest = [np.array(rows, int).reshape(-1, 3) for rows in entry["nbest"]]

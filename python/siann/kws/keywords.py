@@ -109,7 +109,9 @@ def _parse(fields: list[str], language: Language) -> Keyword:
         else:
             raise SiannError(f"'{name}' is not a setting; write label=... or threshold=...")
     for reading in readings or [text]:
-        if re.search(r"(?<!\d)[,;，；、]|[,;，；、]\D|(?i:label|threshold)\s*=", reading) or (readings and re.fullmatch(r"[\d.,]+", reading)):
+        if re.search(r"(?<!\d)[,;，；、]|[,;，；、]\D|(?i:label|threshold)\s*=", reading) or (
+            readings and re.fullmatch(r"[\d.,]+", reading)
+        ):
             raise SiannError(f"'{reading}' is not one keyword; separate fields with |, as in: keyword | threshold=0.8")
     pronunciations = tuple(dict.fromkeys(p for reading in readings or [text] for p in language.keyword(reading)))
     if any(len(phones_of(p)) > MAX_PHONES for p in pronunciations):

@@ -1,4 +1,4 @@
-"""The methods: how a candidate's evidence becomes one score. In each, 0.5 is the threshold chosen on development speech."""
+"""How a candidate's evidence becomes one score. In every method, 0.5 is the threshold fitted on development speech."""
 
 import numpy as np
 
@@ -28,6 +28,7 @@ def calibration_inputs(evidence: np.ndarray, *, with_tone: bool) -> np.ndarray:
     length = np.sqrt(evidence["phones"])
     means = [evidence["loop_ratio"], evidence["phone_mean"], evidence["rank"] / 100, evidence["duration"]]
     others = [evidence["worst_phone"], evidence["worst_syllable"], evidence["worst_rank"] / 100, evidence["pause"]]
+    others += [evidence["cut_start"], evidence["cut_end"]]
     others += [np.minimum(evidence["tempo"], 0), np.maximum(evidence["tempo"], 0), length, 1 / length]
     if with_tone:
         means.append(evidence["tone"])

@@ -40,7 +40,9 @@ class Curve:
 
     def equal_error_threshold(self) -> float:
         misses, alarms = self.rates()
-        return float(self.thresholds[1:][np.argmin(np.where(self.thresholds > -np.inf, np.maximum(misses, alarms), 2)[1:])])
+        return float(
+            self.thresholds[1:][np.argmin(np.where(self.thresholds > -np.inf, np.maximum(misses, alarms), 2)[1:])]
+        )
 
     def _last_within(self, alarms: np.ndarray, per_hour: float, hours: float) -> int:
         return int(np.flatnonzero((alarms <= per_hour * self._keywords * hours) & (self.thresholds > -np.inf))[-1])
@@ -65,7 +67,10 @@ class Detection(NamedTuple):
 
 
 def term_weighted_values(
-    detections: Iterable[Detection], references: Mapping[tuple[int, int], Sequence[tuple[float, float]]], seconds: float, threshold: float
+    detections: Iterable[Detection],
+    references: Mapping[tuple[int, int], Sequence[tuple[float, float]]],
+    seconds: float,
+    threshold: float,
 ) -> tuple[float, float]:
     """ATWV at `threshold`, and MTWV. Detections claim references one to one, the best first."""
     occurrences: dict[int, int] = {}

@@ -13,13 +13,17 @@ def match_phones(nbest: list[np.ndarray], paths: Paths, costs: Arrays) -> np.nda
     tables = (costs["sub"], costs["ins"], costs["del"])
     found = [_matches(hypothesis, paths.phones, paths.phone_offsets, *tables) for hypothesis in nbest]
     candidates = np.concatenate([NO_CANDIDATES, *found])
-    return candidates[without_overlaps(candidates["label"], candidates["start"], candidates["end"], candidates["score"])]
+    return candidates[
+        without_overlaps(candidates["label"], candidates["start"], candidates["end"], candidates["score"])
+    ]
 
 
 def without_overlaps(labels: np.ndarray, starts: np.ndarray, ends: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The indices that remain when each is dropped for any better one of the same label that it overlaps."""
     order = np.lexsort((starts, -scores, labels))
-    return order[_unclaimed(labels[order].astype(np.int64), starts[order].astype(np.int64), ends[order].astype(np.int64))]
+    return order[
+        _unclaimed(labels[order].astype(np.int64), starts[order].astype(np.int64), ends[order].astype(np.int64))
+    ]
 
 
 @numba.njit(cache=True)
@@ -36,7 +40,9 @@ def _unclaimed(labels: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.n
 
 
 @numba.njit(cache=True)
-def mismatch(decoded: np.ndarray, keyword: np.ndarray, sub: np.ndarray, ins: np.ndarray, dele: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def mismatch(
+    decoded: np.ndarray, keyword: np.ndarray, sub: np.ndarray, ins: np.ndarray, dele: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """C(i, M) / M for each i, and the i at which that match begins. The tables are sub(q, p), ins(q, p), del(p', p)."""
     cost, origin = np.full(len(keyword), np.inf), np.zeros(len(keyword), np.int64)
     distances, begins = np.empty(len(decoded)), np.empty(len(decoded), np.int64)
@@ -65,6 +71,11 @@ def _matches(
         for i in range(len(decoded)):
             if distances[i] <= distances[max(0, i - 1) : i + 2].min():
                 match = found[count]
-                match.label, match.start, match.end, match.score = path, hypothesis[begins[i], 1], hypothesis[i, 2], -distances[i]
+                match.label, match.start, match.end, match.score = (
+                    path,
+                    hypothesis[begins[i], 1],
+                    hypothesis[i, 2],
+                    -distances[i],
+                )
                 count += 1
     return found[:count].copy()

@@ -16,9 +16,12 @@ from siann.kws.costs import edit_pairs
 
 
 def read_nbest(folder: Path, penalty: str, phones: Sequence[str]) -> dict[str, list[np.ndarray]]:
-    """Each utterance's hypotheses, the best first, as rows of an index of `phones`, start and end. Pauses are left out."""
+    """Each utterance's hypotheses, the best first, as rows of an index of `phones`, start and end, without pauses."""
     numbers = {phone.casefold(): number for number, phone in enumerate(phones)}
-    own = {str(n): numbers.get(base_phone(symbol).casefold(), -1) for symbol, n in read_symbols(folder / "phones.txt").items()}
+    own = {
+        str(n): numbers.get(base_phone(symbol).casefold(), -1)
+        for symbol, n in read_symbols(folder / "phones.txt").items()
+    }
     nbest = defaultdict(list)
     for _, line in (line for part in sorted(folder.glob(f"nbest_{penalty}_*")) for line in read_lines(part)):
         key, *fields = line.split()
@@ -39,13 +42,19 @@ def score_nbest(data: Path, alignments: Path, folder: Path, penalties: Sequence[
     timings, spoken = AlignmentFolder(alignments), {}
     for utterance in read_utterances(data):
         try:
-            spoken[utterance.id] = [phone.label for phone in timings.tiers(utterance).phones if phone.label.lower() != "spn"]
+            spoken[utterance.id] = [
+                phone.label for phone in timings.tiers(utterance).phones if phone.label.lower() != "spn"
+            ]
         except SiannError:
             continue  # The alignment stage has listed it.
-    phones = sorted({base_phone(symbol) for symbol in read_symbols(folder / "phones.txt")} - {"SIL", "SPN", "sil", "spn"})
+    phones = sorted(
+        {base_phone(symbol) for symbol in read_symbols(folder / "phones.txt")} - {"SIL", "SPN", "sil", "spn"}
+    )
     numbers, rates = {phone.casefold(): number for number, phone in enumerate(phones)}, {}
     for penalty in penalties:
         best = {key: hypotheses[0][:, 0].tolist() for key, hypotheses in read_nbest(folder, penalty, phones).items()}
-        rates[penalty] = error_rate(([numbers.get(p.casefold(), -2) for p in own], best.get(key, [])) for key, own in spoken.items())
+        rates[penalty] = error_rate(
+            ([numbers.get(p.casefold(), -2) for p in own], best.get(key, [])) for key, own in spoken.items()
+        )
     reconcile_with_logs("decoded", data, best, logs, folder / "failed.txt")
     write_json(folder / "error_rates.json", rates)

@@ -22,7 +22,7 @@ def rank_scores(model: Arrays, phones: np.ndarray, rights: np.ndarray, ratios: n
 
 
 def fit_rank(phones: np.ndarray, rights: np.ndarray, rivals: np.ndarray) -> Arrays:
-    """The formula is a logistic curve in log r: the odds that a biphone at that rank is the one spoken, not an impostor."""
+    """The formula is a logistic curve in log r: the chance that a biphone at that rank is the one spoken."""
     from scipy import sparse
     from sklearn.linear_model import LogisticRegression
 
@@ -35,7 +35,9 @@ def fit_rank(phones: np.ndarray, rights: np.ndarray, rivals: np.ndarray) -> Arra
     def terms(biphone: np.ndarray) -> sparse.csr_array:
         columns = np.column_stack([np.zeros_like(biphone), 1 + biphone // (size + 1), 1 + size + biphone])
         values = np.tile([10, PHONE_FREEDOM, BIPHONE_FREEDOM], len(biphone))
-        return sparse.csr_array((values, columns.ravel(), np.arange(0, values.size + 1, 3)), (len(biphone), 1 + size * (size + 2)))
+        return sparse.csr_array(
+            (values, columns.ravel(), np.arange(0, values.size + 1, 3)), (len(biphone), 1 + size * (size + 2))
+        )
 
     # First place always scores 100; counting it as half a place keeps it in the fit.
     logs = np.log(np.maximum(ratios, 0.5 / (size - 1)))

@@ -55,7 +55,9 @@ class Spotter:
     ) -> None:
         self.model = model if isinstance(model, AcousticModel) else AcousticModel(model)
         if "kws.npz" not in self.model.folder.files:
-            raise SiannError(f"{self.model.folder.path}: has no keyword verifiers; use the model folder that a recipe ends with")
+            raise SiannError(
+                f"{self.model.folder.path}: has no keyword verifiers; use the model folder that a recipe ends with"
+            )
         if not 0 <= threshold <= 1:
             raise SiannError(f"the threshold must be from 0 to 1, not {threshold}")
         arrays = self.model.folder.arrays("kws")
@@ -78,39 +80,52 @@ class Spotter:
     def stream(self, *, sample_rate: int = SAMPLE_RATE) -> "Stream":
         return Stream(self, Windower(before=self._frames_before, **STREAM_WINDOW), sample_rate)
 
-    def hits(self, hearing: Hearing, ends: slice = EVERY_FRAME, first_frame: int = 0) -> list[Hit]:
-        """The hits that end within the frames `ends`, timed as if what was heard began at `first_frame`."""
+    def search(self, hearing: Hearing, ends: slice = EVERY_FRAME) -> np.ndarray:
+        """The scored evidence of each hit that ends within the frames `ends`."""
         first_pass = first_pass_of(self.method)
         found = self._engine.candidates(hearing, first_pass, self._settings["least_first_pass"])
         found = found[(found["end"] > ends.start) & (found["end"] <= ends.stop)]
-        evidence = self._engine.verify(hearing, found)
-        eligible = len(evidence)
+        rows = self._engine.verify(hearing, found)
+        eligible = len(rows)
         if self._near_misses:
-            evidence = np.concatenate([evidence, self._engine.verify(hearing, self._engine.near_misses(hearing, first_pass, found))])
-        scores = method_scores(self.method, self._settings, evidence)
-        # What the first pass gave up on is never accepted, so asking for near misses changes no decision.
-        scores[eligible:] = np.minimum(scores[eligible:], np.nextafter(self._thresholds[evidence["keyword"][eligible:]], 0))
-        accepted = scores >= self._thresholds[evidence["keyword"]]
-        kept = without_overlaps(evidence["keyword"], evidence["start"], evidence["end"], scores)
-        kept = kept if self._near_misses else kept[accepted[kept]]
-        rows = evidence[kept]
-        times = (np.column_stack([rows["start"], rows["end"]]) + first_frame) * FRAME_SECONDS
-        hits = [
-            self._hit(number, start, end, score, is_accepted, measures)
-            for number, (start, end), score, is_accepted, measures in zip(
-                *(column.tolist() for column in (rows["keyword"], times.round(2), scores[kept], accepted[kept], rows[list(SHOWN_MEASURES)])),
-                strict=True,
+            rows = np.concatenate(
+                [rows, self._engine.verify(hearing, self._engine.near_misses(hearing, first_pass, found))]
             )
-        ]
-        if self._near_misses and not first_frame:
-            length, empty = round(len(hearing.deficits) * FRAME_SECONDS, 2), [0.0] * len(SHOWN_MEASURES)
-            too_long = np.setdiff1d(np.arange(len(self.keywords)), rows["keyword"])
-            hits += [self._hit(number, 0.0, length, 0.0, False, empty) for number in too_long]
-        return hits
+        if len(rows):
+            scores, thresholds = method_scores(self.method, self._settings, rows), self._thresholds[rows["keyword"]]
+            # What the first pass gave up on is never accepted, so asking for near misses changes no decision.
+            scores[eligible:] = np.minimum(scores[eligible:], np.nextafter(thresholds[eligible:], 0))
+            rows["score"], rows["accepted"] = scores, (scores >= thresholds) & (np.arange(len(rows)) < eligible)
+            rows = rows[without_overlaps(rows["keyword"], rows["start"], rows["end"], scores)]
+        if not self._near_misses:
+            return rows[rows["accepted"]]
+        # A keyword too long for the recording still gets its row.
+        unfit = np.setdiff1d(np.arange(len(self.keywords)), rows["keyword"]) if ends.start <= 0 else []
+        empty = np.zeros(len(unfit), rows.dtype)
+        empty["keyword"], empty["end"] = unfit, len(hearing.deficits)
+        return np.concatenate([rows, empty])
 
-    def _hit(self, number: int, start: float, end: float, score: float, accepted: bool, measures: Iterable[float]) -> Hit:
-        keyword = self.keywords[number]
-        return Hit(keyword.text, start, end, score, accepted, keyword.label, dict(zip(SHOWN_MEASURES, measures, strict=True)))
+    def hits(self, rows: np.ndarray, first_frame: int = 0) -> list[Hit]:
+        """Timed as if what was heard began at `first_frame`."""
+        hits = []
+        for number, start, end, score, accepted, *measures in rows[
+            ["keyword", "start", "end", "score", "accepted", *SHOWN_MEASURES]
+        ].tolist():
+            keyword, times = (
+                self.keywords[number],
+                (round((first_frame + frame) * FRAME_SECONDS, 2) for frame in (start, end)),
+            )
+            hits.append(
+                Hit(
+                    keyword.text,
+                    *times,
+                    score,
+                    accepted,
+                    keyword.label,
+                    dict(zip(SHOWN_MEASURES, measures, strict=True)),
+                )
+            )  # type: ignore[call-arg, arg-type]
+        return sorted(hits, key=lambda hit: hit.start)
 
 
 class Stream:
@@ -130,7 +145,9 @@ class Stream:
         spotter = self._spotter
         for window in windows:
             hearing = Hearing(spotter.units, spotter.model, window.samples)
-            hits = spotter.hits(hearing, slice(window.core.start - SHARED_FRAMES, window.core.stop), window.first)
+            hits = spotter.hits(
+                spotter.search(hearing, slice(window.core.start - SHARED_FRAMES, window.core.stop)), window.first
+            )
             earlier = dict(self._latest)
             for hit in sorted(hits, key=lambda hit: hit.end):
                 before = earlier.get((hit.keyword, hit.label))

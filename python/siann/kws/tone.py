@@ -21,7 +21,9 @@ NETWORK_SHARE = 0.7
 def tone_features(track: PitchTrack, spans: np.ndarray) -> np.ndarray:
     """A row for each final's span of frames."""
     weights = track.voicing + 1e-4
-    series = np.column_stack([track.semitones * weights, weights, np.log(track.volume + 1e-4 * track.volume.max() + 1e-20)])
+    series = np.column_stack(
+        [track.semitones * weights, weights, np.log(track.volume + 1e-4 * track.volume.max() + 1e-20)]
+    )
     return _features(np.cumsum(np.vstack([np.zeros(3), series]), axis=0), spans.astype(np.int64))
 
 
@@ -46,7 +48,11 @@ def _mean(sums: np.ndarray, start: int, end: int) -> tuple[float, float, float]:
     start = min(max(start, 0), len(sums) - 2)
     end = min(max(end, start + 1), len(sums) - 1)
     weight = sums[end, 1] - sums[start, 1]
-    return (sums[end, 0] - sums[start, 0]) / weight, weight / (end - start), (sums[end, 2] - sums[start, 2]) / (end - start)
+    return (
+        (sums[end, 0] - sums[start, 0]) / weight,
+        weight / (end - start),
+        (sums[end, 2] - sums[start, 2]) / (end - start),
+    )
 
 
 @numba.njit(cache=True)
@@ -61,7 +67,11 @@ def _features(sums: np.ndarray, spans: np.ndarray) -> np.ndarray:
         # What follows a checked tone is the silence of its closure.
         for first, last in ((start - 30, start - 8), (start - 8, start), (end, end + 6), (end + 6, end + 24)):
             part = _mean(sums, first, last)
-            row[column], row[column + 1], row[column + 2] = (part[0] - pitch) * min(1.0, 4 * part[1]), part[1], max(part[2] - volume, -4.0)
+            row[column], row[column + 1], row[column + 2] = (
+                (part[0] - pitch) * min(1.0, 4 * part[1]),
+                part[1],
+                max(part[2] - volume, -4.0),
+            )
             column += 3
         row[column] = pitch - _mean(sums, start - REGISTER_BEFORE, end + REGISTER_AFTER)[0]
         row[column + 1] = np.log(end - start)

@@ -35,9 +35,18 @@ class Units:
         for phone, state, pdf, _ in self._hmm.transitions:
             pdfs[base_phone(self._hmm.phones[phone]).casefold()][state].add(pdf)
         self._sets: list[list[int]] = []
-        self.free = [[self._column(own) for _, own in sorted(pdfs[name.casefold()].items())] for name in language.phones]
+        self.free = [
+            [self._column(own) for _, own in sorted(pdfs[name.casefold()].items())] for name in language.phones
+        ]
         self.free.append([self._column(self._hmm.pause_pdfs(language.phones))])
-        self.column_count = self._hmm.pdf_count + len(self._sets)
+        self.is_initial, self.is_coda = (
+            np.array([name in own for name in self.names]) for own in (language.initials, language.codas)
+        )
+        # The best of the initials' last two states, and of the codas' first two.
+        self.initial_end, self.coda_start = (
+            self._column({pdf for name in own for state in states for pdf in pdfs[name.casefold()][state]})
+            for own, states in ((language.initials, (1, 2)), (language.codas, (0, 1)))
+        )
         self._members = np.array([pdf for members in self._sets for pdf in members], np.int64)
         self._offsets = np.cumsum([0, *map(len, self._sets)])
         self._model_phones = [*map(self._hmm.phone_number, language.phones), self._hmm.silence]

@@ -38,9 +38,16 @@ def number(value: object, digits: int = 1) -> str:
 
 def opening(corpus: Mapping[str, Any], command: str, real_corpus: str) -> list[str]:
     sizes = "; ".join(f"{name} {own['utterances']} ({own['hours']:.2f} h)" for name, own in corpus["splits"].items())
-    lines = [f"Command: `{command}`", f"Utterances: {sizes}. Left out, with reasons in `left_out.txt`: {corpus['left_out']}."]
+    lines = [
+        f"Command: `{command}`",
+        f"Utterances: {sizes}. Left out, with reasons in `left_out.txt`: {corpus['left_out']}.",
+    ]
     if corpus["kind"] == "demo":
-        lines.insert(0, f"This speech is synthetic, so the figures show only that the recipe runs. For real speech: `./run.sh --corpus {real_corpus}`")
+        lines.insert(
+            0,
+            f"This speech is synthetic, so the figures show only that the recipe runs. "
+            f"For real speech: `./run.sh --corpus {real_corpus}`",
+        )
     return lines
 
 
@@ -50,7 +57,11 @@ def markdown(sections: Sequence[Section]) -> str:
 
     blocks = []
     for section in (section for section in sections if section.cells or not section.draw):
-        table = [line(section.header), "|" + " --- |" * len(section.header), *map(line, section.cells)] if section.cells else []
+        table = (
+            [line(section.header), "|" + " --- |" * len(section.header), *map(line, section.cells)]
+            if section.cells
+            else []
+        )
         blocks += [f"## {section.title}", section.text, "\n".join(table)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -58,7 +69,9 @@ def markdown(sections: Sequence[Section]) -> str:
 def html(title: str, paragraphs: Sequence[str], sections: Sequence[Section]) -> str:
     import jinja2
 
-    template = jinja2.Environment(autoescape=True).from_string(files("siann.reports").joinpath("page.html").read_text("utf-8"))
+    template = jinja2.Environment(autoescape=True).from_string(
+        files("siann.reports").joinpath("page.html").read_text("utf-8")
+    )
     return template.render(title=title, paragraphs=paragraphs, sections=[(own, _picture(own)) for own in sections])
 
 

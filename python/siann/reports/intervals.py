@@ -14,7 +14,9 @@ from siann.kaldi.timings import Interval, Tiers, read_kaldi_words
 
 def ctm_line(recording: str, interval: Interval, *confidence: float, channel: str = "1") -> str:
     times = f"{interval.start:.2f} {interval.end - interval.start:.2f}"
-    return " ".join([f"{safe_id(recording)} {channel} {times} {safe_id(interval.label)}", *(f"{value:.6g}" for value in confidence)])
+    return " ".join(
+        [f"{safe_id(recording)} {channel} {times} {safe_id(interval.label)}", *(f"{value:.6g}" for value in confidence)]
+    )
 
 
 def textgrid_text(tiers: Mapping[str, Iterable[Interval]]) -> str:
@@ -50,10 +52,12 @@ def _layers(intervals: Sequence[Interval]) -> Iterator[list[Interval]]:
     return iter(layers)
 
 
-def write_kaldi_alignments(data: Path, lang: Path, folder: Path) -> None:
+def write_kaldi_alignments(data: Path, lang: Path, source: Path, folder: Path) -> None:
     utterances = read_utterances(data)
     aligned = read_kaldi_words(folder / "tmp", lang, utterances)
-    reconcile_with_logs("timed", data, aligned, folder.glob("log/*.log"), folder / "failed.txt")
+    reconcile_with_logs(
+        "timed", data, aligned, [*source.glob("log/align.*.log"), *folder.glob("log/*.log")], folder / "failed.txt"
+    )
     recordings: dict[str, Tiers] = defaultdict(lambda: Tiers([], []))
     for utterance in utterances:
         for own, whole in zip(aligned.get(utterance.id, ()), recordings[utterance.recording], strict=False):

@@ -14,7 +14,20 @@ from siann.kaldi.timings import Interval
 from siann.reports.intervals import ctm_line, textgrid_path, textgrid_text
 
 Row = dict[str, Any]
-STRESS_COLUMNS = ("utt", "word_index", "word", "start", "end", "syllables", "expected", "heard", "confidence", "misstress", "verdict", "note")
+STRESS_COLUMNS = (
+    "utt",
+    "word_index",
+    "word",
+    "start",
+    "end",
+    "syllables",
+    "expected",
+    "heard",
+    "confidence",
+    "misstress",
+    "verdict",
+    "note",
+)
 HIT_COLUMNS = ("utt", "keyword", "start", "end", "score", "accepted", "label")
 # Scores near 1 differ only in their last digits, so they are written whole.
 _FORMATS = {"start": ".2f", "end": ".2f", "score": "", "misstress": ".6g"}
@@ -64,7 +77,9 @@ def write_ctm(rows: Iterable[Row], token: str, channels: Mapping[str, Sequence[s
         print(ctm_line(file, Interval(row["start"], row["end"], row[token]), *confidence, channel=channel), file=stream)
 
 
-def write_textgrids(labelled: Iterable[tuple[str, str, Interval]], recordings: Iterable[str], tiers: Sequence[str], folder: Path | None) -> None:
+def write_textgrids(
+    labelled: Iterable[tuple[str, str, Interval]], recordings: Iterable[str], tiers: Sequence[str], folder: Path | None
+) -> None:
     """From (recording, tier, interval). One file for each recording in `folder`, or standard output without one."""
     grids: dict[str, dict[str, list[Interval]]] = {recording: {tier: [] for tier in tiers} for recording in recordings}
     for recording, tier, interval in labelled:
@@ -76,21 +91,31 @@ def write_textgrids(labelled: Iterable[tuple[str, str, Interval]], recordings: I
             sys.stdout.write(textgrid_text(own))
 
 
-def kwslist_text(rows: Iterable[Row], keywords: Sequence[Any], kwlist: str, language: str, channels: Mapping[str, Sequence[str]]) -> str:
+def kwslist_text(
+    rows: Iterable[Row], keywords: Sequence[Any], kwlist: str, language: str, channels: Mapping[str, Sequence[str]]
+) -> str:
     """NIST's list of hits. A keyword's label, such as a kwlist's kwid, identifies it; without one, its text does."""
     from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
     by_keyword = defaultdict(list)
     for row in rows:
         by_keyword[row["label"] or row["keyword"]].append(row)
-    root = Element("kwslist", kwlist_filename=kwlist, language={"en": "english", "tw": "taiwanese"}[language], system_id="siann")
+    root = Element(
+        "kwslist", kwlist_filename=kwlist, language={"en": "english", "tw": "taiwanese"}[language], system_id="siann"
+    )
     for kwid in dict.fromkeys(keyword.label or keyword.text for keyword in keywords):
         found = SubElement(root, "detected_kwlist", kwid=kwid, search_time="0", oov_count="0")
         for row in sorted(by_keyword[kwid], key=lambda row: -row["score"]):
             file, channel = channels.get(row["recording"], (row["recording"], "1"))
             times = {"tbeg": f"{row['start']:.2f}", "dur": f"{row['end'] - row['start']:.2f}"}
             decision = {"score": f"{row['score']:.12f}", "decision": "YES" if row["accepted"] else "NO"}
-            SubElement(found, "kw", {"file": file, "channel": {"A": "1", "B": "2"}.get(channel, channel), **times, **decision})
+            SubElement(
+                found, "kw", {"file": file, "channel": {"A": "1", "B": "2"}.get(channel, channel), **times, **decision}
+            )
     indent(root)
     # XML has no way to write most control characters.
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + re.sub("[\0-\x08\x0b-\x1f]", "\ufffd", tostring(root, encoding="unicode")) + "\n"
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        + re.sub("[\0-\x08\x0b-\x1f]", "\ufffd", tostring(root, encoding="unicode"))
+        + "\n"
+    )

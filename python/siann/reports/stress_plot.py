@@ -23,7 +23,12 @@ def plot_stress(result: StressResult, path: Path) -> None:
     figure = Figure(figsize=(max(8.0, 3 * (end - start)), 5), layout="constrained")
     wave, pitch, volume, text = axes = figure.subplots(4, sharex=True, height_ratios=[2, 3, 2, 2.6])
     track, steps = result.track, np.arange(0, len(result.samples), WAVEFORM_STEP)
-    wave.fill_between(steps / SAMPLE_RATE, *(f.reduceat(result.samples, steps) for f in (np.minimum, np.maximum)), color="0.35", lw=0.3)
+    wave.fill_between(
+        steps / SAMPLE_RATE,
+        *(f.reduceat(result.samples, steps) for f in (np.minimum, np.maximum)),
+        color="0.35",
+        lw=0.3,
+    )
     pitch.plot(track.time, track.hz, color="0.8", lw=1)
     pitch.plot(track.time, np.where(track.voicing > VOICED, track.hz, np.nan), color="#2166ac", lw=2)
     volume.plot(track.time, track.decibels.clip(-50), color="#762a83")
@@ -37,7 +42,15 @@ def plot_stress(result: StressResult, path: Path) -> None:
         first, last, label = aligned.interval
         word = judged.get(index)
         colour = COLOURS[word.verdict] if word else "0.4"
-        text.text((first + last) / 2, 0.03, f"{label}\n{word.verdict if word else ''}", ha="center", va="bottom", color=colour, parse_math=False)
+        text.text(
+            (first + last) / 2,
+            0.03,
+            f"{label}\n{word.verdict if word else ''}",
+            ha="center",
+            va="bottom",
+            color=colour,
+            parse_math=False,
+        )
         for axis in axes:
             axis.axvspan(first, last, fill=False, color="0.85", lw=0.8, zorder=0)
         for place, (left, right) in enumerate(word.syllable_times if word else (), 1):

@@ -15,7 +15,13 @@ from siann.stress.methods import RULES
 from siann.stress.two_stage import CLASSIFIERS, LIKELIHOOD_RULES, NEAREST
 
 TITLE = "English lexical stress"
-THESIS = {"svm": "90.4 / 86.9 / 85.7", "max-stressed": "75.6", "min-unstressed": "69.3", "max-difference": "85.4", "tepperman": "72.5"}
+THESIS = {
+    "svm": "90.4 / 86.9 / 85.7",
+    "max-stressed": "75.6",
+    "min-unstressed": "69.3",
+    "max-difference": "85.4",
+    "tepperman": "72.5",
+}
 THESIS |= {"median-pitch": "83.6", "mean-volume": "61.5", **dict.fromkeys(NEAREST, "81.6 (mean of k)")}
 VERDICT_FIGURES = {
     "precision": "words called wrong that the listeners marked wrong (precision)",
@@ -33,9 +39,20 @@ def write_stress_report(data: Path, exp: Path, systems: Sequence[str], command: 
     results = {system: read_json(exp / system / "stress_results.json") for system in systems}
     final, grid = results[systems[-1]], read_json(exp / "grid/grid.json")
     keywords = {system: read_json(exp / system / "kws_results.json") for system in systems}
-    sections = [_headline(results), _verdicts(final["verdicts"]), _methods(final), _feature_sets(grid), _components(grid)]
+    sections = [
+        _headline(results),
+        _verdicts(final["verdicts"]),
+        _methods(final),
+        _feature_sets(grid),
+        _components(grid),
+    ]
     sections += [_positions(final["positions"]), _vowels(final["vowels"]), _features(final["features"])]
-    sections += [conditions_section("English keywords", "The test split's commonest polysyllables of five or more phones.", keywords), alignment_section(exp)]
+    sections += [
+        conditions_section(
+            "English keywords", "The test split's commonest polysyllables of five or more phones.", keywords
+        ),
+        alignment_section(exp),
+    ]
     paragraphs = opening(read_json(data / "corpus.json"), command, "speechocean762")
     write_text(exp / "report.html", html(TITLE, paragraphs, sections))
     write_text(exp / "RESULTS.md", "\n\n".join([f"# {TITLE}", *paragraphs, markdown(sections)]))
@@ -45,36 +62,77 @@ def _headline(systems: Mapping[str, Results]) -> Section:
     final_system, final = list(systems.items())[-1]
     first, default = final["first_syllable"], final["methods"]["default"]
     chosen = [("svm", final_system), *(("default", system) for system in systems)]
-    rows: list[list[object]] = [["always the first syllable", None, first["accuracy"], first["balanced"], None, None, None]]
+    rows: list[list[object]] = [
+        ["always the first syllable", None, first["accuracy"], first["balanced"], None, None, None]
+    ]
     for method, system in chosen:
         own = systems[system]["methods"][method]
         label = "two stages, GMM then SVM" if method == "svm" else method
-        rows.append([label, system, own["accuracy"], own["balanced"], own["new_words"], number(own["auc"], 2), own.get("unseen")])
+        rows.append(
+            [
+                label,
+                system,
+                own["accuracy"],
+                own["balanced"],
+                own["new_words"],
+                number(own["auc"], 2),
+                own.get("unseen"),
+            ]
+        )
     text = (
-        f"Test split, in %, with 95 % intervals. Accuracy counts the {default['accuracy']['count']} polysyllables that listeners accepted "
-        f"and on whose stress the lexicon is unambiguous; {default['new_words']['count']} of them are words absent from training. "
+        f"Test split, in %, with 95 % intervals. Accuracy counts the {default['accuracy']['count']} polysyllables "
+        "that listeners accepted and on whose stress the lexicon is unambiguous; "
+        f"{default['new_words']['count']} of them are words absent from training. "
         f"Balanced accuracy is the mean over stress on syllable 1 or 2 of words with 2 or 3 syllables. "
         f"The AUC is against {default['auc'].get('count', 0)} polysyllables marked wrong."
     )
     if "unseen" in default:
         text += f" The unseen set has {default['unseen']['count']} words, none used for training or tuning."
-    return Section("Accuracy", text, ("method", "model", "accuracy", "balanced", "words absent from training", "wrong-stress AUC", "unseen set"), rows)
+    return Section(
+        "Accuracy",
+        text,
+        ("method", "model", "accuracy", "balanced", "words absent from training", "wrong-stress AUC", "unseen set"),
+        rows,
+    )
 
 
 def _verdicts(figures: Results) -> Section:
-    rows: list[list[object]] = [[f"{label}, %", figures[name], figures[name]["count"]] for name, label in VERDICT_FIGURES.items()]
-    rows.append(["correlation of misstress with the listeners' stress score, all words", number(figures["correlation"], 2), None])
-    rows.append(["AUC of misstress against a lexicon with the stress moved", number(figures["other_lexicon_auc"], 3), None])
-    return Section("Verdicts", "The default method with the final model, on the test split.", ("figure", "value", "of"), rows)
+    rows: list[list[object]] = [
+        [f"{label}, %", figures[name], figures[name]["count"]] for name, label in VERDICT_FIGURES.items()
+    ]
+    rows.append(
+        [
+            "correlation of misstress with the listeners' stress score, all words",
+            number(figures["correlation"], 2),
+            None,
+        ]
+    )
+    rows.append(
+        ["AUC of misstress against a lexicon with the stress moved", number(figures["other_lexicon_auc"], 3), None]
+    )
+    return Section(
+        "Verdicts", "The default method with the final model, on the test split.", ("figure", "value", "of"), rows
+    )
 
 
 def _methods(results: Results) -> Section:
-    methods = {name: results["methods"][name] for name in ("default", *CLASSIFIERS, *LIKELIHOOD_RULES, *NEAREST, *RULES)}
+    methods = {
+        name: results["methods"][name] for name in ("default", *CLASSIFIERS, *LIKELIHOOD_RULES, *NEAREST, *RULES)
+    }
     rows = [
-        [name, own["accuracy"], own["balanced"], *(share["value"] for share in own["by_count"].values()), own["new_words"]["value"], number(own["auc"]["value"], 2), THESIS.get(name)]
+        [
+            name,
+            own["accuracy"],
+            own["balanced"],
+            *(share["value"] for share in own["by_count"].values()),
+            own["new_words"]["value"],
+            number(own["auc"]["value"], 2),
+            THESIS.get(name),
+        ]
         for name, own in methods.items()
     ]
-    text = f"Test accuracy in %. For want of examples of their length, {methods['svm']['fell_back']} words fell back from stage 2 to `max-difference`."
+    text = f"Test accuracy in %. For want of examples of their length, "
+    text += f"{methods['svm']['fell_back']} words fell back from stage 2 to `max-difference`."
     header = ("method", "all", "balanced", "2 syllables", "3", "4", "new words", "AUC", "the thesis, on its own corpus")
     return Section("Every method", text, header, rows)
 
@@ -82,23 +140,38 @@ def _methods(results: Results) -> Section:
 def _feature_sets(grid: Results) -> Section:
     sets = grid["sets"]
     rows = [
-        [name, own["components"], own["vowel_accuracy"], own["development"]["svm"], *(own["test"][m]["accuracy"]["value"] for m in CLASSIFIERS)]
+        [
+            name,
+            own["components"],
+            own["vowel_accuracy"],
+            own["development"]["svm"],
+            *(own["test"][m]["accuracy"]["value"] for m in CLASSIFIERS),
+        ]
         for name, own in sets.items()
     ]
 
     def draw(axis: Any) -> None:
         for method, marker in zip(CLASSIFIERS, "osx", strict=True):
-            axis.plot([own["test"][method]["accuracy"]["value"] for own in sets.values()], list(sets), marker, label=method)
+            axis.plot(
+                [own["test"][method]["accuracy"]["value"] for own in sets.values()], list(sets), marker, label=method
+            )
         axis.set_xlabel("test accuracy, %")
         axis.grid(axis="y", color="0.9")
         axis.legend()
 
     steps = ", ".join(f"{name} {accuracy:.1f}" for name, accuracy in grid["selection"])
     text = (
-        f"Accuracy in %. Settings come from three speaker-disjoint 15:7 splits of the training and development speech, which chose `{grid['chosen']}`. "
+        f"Accuracy in %. Settings come from three speaker-disjoint 15:7 splits "
+        f"of the training and development speech, which chose `{grid['chosen']}`. "
         f"Forward selection added, with its vowel accuracy: {steps}."
     )
-    return Section("Feature sets", text, ("features", "stage 1 components", "test vowels", "three splits: svm", *(f"test: {m}" for m in CLASSIFIERS)), rows, draw)
+    return Section(
+        "Feature sets",
+        text,
+        ("features", "stage 1 components", "test vowels", "three splits: svm", *(f"test: {m}" for m in CLASSIFIERS)),
+        rows,
+        draw,
+    )
 
 
 def _components(grid: Results) -> Section:
@@ -106,11 +179,21 @@ def _components(grid: Results) -> Section:
 
     def draw(vowels: Any, words: Any, svm: Any) -> None:
         for name, own in grid["sets"].items():
-            vowels.plot(list(own["by_components"]), list(own["by_components"].values()), color="C0" if name == grid["chosen"] else "0.8", zorder=name == grid["chosen"])
+            vowels.plot(
+                list(own["by_components"]),
+                list(own["by_components"].values()),
+                color="C0" if name == grid["chosen"] else "0.8",
+                zorder=name == grid["chosen"],
+            )
         vowels.set(title="stage 1 (chosen set in blue)", xlabel="components", ylabel="accuracy, %")
         for name, curve in chosen["curves"].items():
             if name.startswith("gmm"):
-                words.plot(range(1, len(curve) + 1), curve, f"C{name[-1]}" + ("--" if "pca" in name else "-"), label=f"{name} syllables")
+                words.plot(
+                    range(1, len(curve) + 1),
+                    curve,
+                    f"C{name[-1]}" + ("--" if "pca" in name else "-"),
+                    label=f"{name} syllables",
+                )
         words.set(title="stage 2, GMM", xlabel="components")
         if chosen["curves"]:
             words.legend(fontsize=7)
@@ -124,17 +207,34 @@ def _components(grid: Results) -> Section:
 def _positions(positions: Sequence[Sequence[int]]) -> Section:
     counts = {(count, place): words for count, place, words in positions}
     longest = max(count for count, _ in counts)
-    rows = [[count, *(counts.get((count, place), 0) if place < count else None for place in range(longest))] for count in range(2, longest + 1)]
-    return Section("Stress position by syllable count", "Test words.", ("syllables", *(f"on {place + 1}" for place in range(longest))), rows)
+    rows = [
+        [count, *(counts.get((count, place), 0) if place < count else None for place in range(longest))]
+        for count in range(2, longest + 1)
+    ]
+    return Section(
+        "Stress position by syllable count",
+        "Test words.",
+        ("syllables", *(f"on {place + 1}" for place in range(longest))),
+        rows,
+    )
 
 
 def _vowels(errors: Mapping[str, Mapping[str, Sequence[int]]]) -> Section:
     def draw(*axes: Any) -> None:
-        for axis, column, title in zip(axes, (0, 2), ("stressed, but not heard so", "unstressed, but heard as stressed"), strict=True):
+        for axis, column, title in zip(
+            axes, (0, 2), ("stressed, but not heard so", "unstressed, but heard as stressed"), strict=True
+        ):
             vowels = sorted(errors["svm"], key=lambda vowel: -errors["svm"][vowel][column])
             for side, (method, own) in enumerate(errors.items()):
-                axis.bar(np.arange(len(vowels)) + 0.4 * side - 0.2, [own[vowel][column] for vowel in vowels], 0.4, label=method)
-            axis.set_xticks(range(len(vowels)), [f"{vowel}\n{errors['svm'][vowel][column + 1]}" for vowel in vowels], fontsize=7)
+                axis.bar(
+                    np.arange(len(vowels)) + 0.4 * side - 0.2,
+                    [own[vowel][column] for vowel in vowels],
+                    0.4,
+                    label=method,
+                )
+            axis.set_xticks(
+                range(len(vowels)), [f"{vowel}\n{errors['svm'][vowel][column + 1]}" for vowel in vowels], fontsize=7
+            )
             axis.set(title=title, ylabel="errors", xlabel="vowel, and how many there are")
             axis.legend()
 
@@ -146,9 +246,13 @@ def _features(features: Mapping[str, Sequence[float]]) -> Section:
         for label, side in (("unstressed", False), ("stressed", True)):
             own = {name: np.array(features[name])[np.array(features["is_stressed"]) == side] for name in NINE}
             for axis, name in zip(axes, NINE, strict=False):
-                axis.hist(own[name], np.linspace(min(features[name]), max(features[name]) + 1e-3, 30), alpha=0.5, label=label)
+                axis.hist(
+                    own[name], np.linspace(min(features[name]), max(features[name]) + 1e-3, 30), alpha=0.5, label=label
+                )
                 axis.set(xlabel=name, yticks=[])
-            for axis, (x, y) in zip(axes[len(NINE) :], (("medianP", "meanV"), ("medianP", "D"), ("meanV", "D")), strict=True):
+            for axis, (x, y) in zip(
+                axes[len(NINE) :], (("medianP", "meanV"), ("medianP", "D"), ("meanV", "D")), strict=True
+            ):
                 axis.scatter(own[x], own[y], 4, alpha=0.5)
                 axis.set(xlabel=x, ylabel=y)
         axes[0].legend(fontsize=8)

@@ -25,11 +25,24 @@ from siann.stress.table import Table, join_tables
 # The copies of an utterance: itself, in another voice and room, with its stresses moved, and under another's text.
 ORIGINAL, VARIED, MOVED, MISMATCHED = range(4)
 # For each split, how many utterances get each changed copy.
-CHANGED = {"train": {VARIED: 1200, MOVED: 600}, "dev": {VARIED: 600, MOVED: 600, MISMATCHED: 300}, "test": {MOVED: 300, MISMATCHED: 300}}
+CHANGED = {
+    "train": {VARIED: 1200, MOVED: 600},
+    "dev": {VARIED: 600, MOVED: 600, MISMATCHED: 300},
+    "test": {MOVED: 300, MISMATCHED: 300},
+}
 SPLITS = ("train", "dev", "test", "unseen_dev", "unseen_test")
 
 
-def measure_corpus(acoustic: Path, data: Path, phones_ctm: Path, target: Path, *, alignments: Path | None, lexicon: Path | None, jobs: int) -> None:
+def measure_corpus(
+    acoustic: Path,
+    data: Path,
+    phones_ctm: Path,
+    target: Path,
+    *,
+    alignments: Path | None,
+    lexicon: Path | None,
+    jobs: int,
+) -> None:
     lengths = defaultdict(list)
     for phone in (phone for own in read_ctm(phones_ctm).values() for phone in own):
         lengths[base_phone(phone.label).upper()].append((phone.end - phone.start) / FRAME_SECONDS)
@@ -39,23 +52,45 @@ def measure_corpus(acoustic: Path, data: Path, phones_ctm: Path, target: Path, *
     for split in (split for split in SPLITS if (data / split).is_dir()):
         utterances = read_utterances(data / split)
         labels = read_labels(data / "labels.tsv", utterances, aligner.language, whole=False)
-        measurer = _Measurer(aligner, means, utterances, labels, given if split in CHANGED else None, CHANGED.get(split, {}))
+        measurer = _Measurer(
+            aligner, means, utterances, labels, given if split in CHANGED else None, CHANGED.get(split, {})
+        )
         results = list(parallel_map(measurer.tables, range(len(utterances)), jobs, f"measuring {split}"))
         tables = [result for result in results if not isinstance(result, Problem)]
-        reconcile(f"measured ({split})", len(tables), [r for r in results if isinstance(r, Problem)], target / f"failed_{split}.txt")
+        reconcile(
+            f"measured ({split})",
+            len(tables),
+            [r for r in results if isinstance(r, Problem)],
+            target / f"failed_{split}.txt",
+        )
         table = join_tables(tables)
         table.save(target / f"{split}.npz")
         judged = table.words["is_wrong"][table.words["copy"] == ORIGINAL]
         wrong = sum(not label.is_correct for label in labels.values())
-        monosyllables[split] = {"wrong": wrong - int(np.sum(judged == 1)), "right": len(labels) - wrong - int(np.sum(judged == 0))}
+        monosyllables[split] = {
+            "wrong": wrong - int(np.sum(judged == 1)),
+            "right": len(labels) - wrong - int(np.sum(judged == 0)),
+        }
     write_json(target / "measured.json", {"mean_frames": means, "unjudged": monosyllables})
 
 
 class _Measurer:
     def __init__(
-        self, aligner: Aligner, means: Mapping[str, float], utterances: Sequence[Utterance], labels: Labels, given: AlignmentFolder | None, changed: Mapping[int, int]
+        self,
+        aligner: Aligner,
+        means: Mapping[str, float],
+        utterances: Sequence[Utterance],
+        labels: Labels,
+        given: AlignmentFolder | None,
+        changed: Mapping[int, int],
     ) -> None:
-        self._aligner, self._means, self._utterances, self._labels, self._given = aligner, means, utterances, labels, given
+        self._aligner, self._means, self._utterances, self._labels, self._given = (
+            aligner,
+            means,
+            utterances,
+            labels,
+            given,
+        )
         self._changed = {copy: {u.id for u in spread(utterances, count)} for copy, count in changed.items()}
         self._speakers = {speaker: number for number, speaker in enumerate(by_speaker(utterances))}
 
@@ -68,10 +103,16 @@ class _Measurer:
         except SiannError as error:
             return Problem(utterance.id, str(error))
         labels = [self._labels.get((utterance.id, index)) for index in range(len(words))]
-        places = [stressed_place(w.word, w.pronunciation, label) for w, label in zip(original.words, labels, strict=True)]
-        original.table.words["is_wrong"] = [-1 if labels[i] is None else not labels[i].is_correct for i in original.table.words["index"]]
+        places = [
+            stressed_place(w.word, w.pronunciation, label) for w, label in zip(original.words, labels, strict=True)
+        ]
+        original.table.words["is_wrong"] = [
+            -1 if labels[i] is None else not labels[i].is_correct for i in original.table.words["index"]
+        ]
         tables = [(ORIGINAL, original.table, places)]
-        for copy in (copy for copy, keys in self._changed.items() if utterance.id in keys and len(original.table.words)):
+        for copy in (
+            copy for copy, keys in self._changed.items() if utterance.id in keys and len(original.table.words)
+        ):
             random, changed, text, known = seeded(utterance.id, copy), samples, words, places
             if copy == VARIED:
                 changed = vary(samples, random)[0]
@@ -89,5 +130,7 @@ class _Measurer:
             table.words["copy"], table.words["speaker"] = copy, self._speakers[utterance.speaker]
             # A copy may have been aligned with another number of syllables, and then its stress is not known.
             rows = table.words[["index", "count"]].tolist()
-            table.words["stressed"] = [-1 if known[i] is None or counts.get(i) != count else known[i] for i, count in rows]
+            table.words["stressed"] = [
+                -1 if known[i] is None or counts.get(i) != count else known[i] for i, count in rows
+            ]
         return join_tables([table for _, table, _ in tables])

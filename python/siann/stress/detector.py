@@ -90,7 +90,13 @@ class StressDetector:
 
 
 def detect_stress(
-    audio: Audio, text: str, *, model: StrPath = "en", method: str | None = None, lexicon: StrPath | None = None, sample_rate: int = SAMPLE_RATE
+    audio: Audio,
+    text: str,
+    *,
+    model: StrPath = "en",
+    method: str | None = None,
+    lexicon: StrPath | None = None,
+    sample_rate: int = SAMPLE_RATE,
 ) -> StressResult:
     """Judges one recording. For many, make one `StressDetector`."""
     return StressDetector(model, method=method, lexicon=lexicon).detect(audio, text, sample_rate=sample_rate)

@@ -20,7 +20,10 @@ SCATTERED_VOWELS = 1500
 
 def run_experiment(model_dir: Path, measured: Path) -> None:
     """Writes stress_results.json beside the model folder."""
-    model, train, copies = ModelFolder(model_dir).arrays("stress"), *(load_table(measured / f"{s}.npz") for s in ("train", "test"))
+    model, train, copies = (
+        ModelFolder(model_dir).arrays("stress"),
+        *(load_table(measured / f"{s}.npz") for s in ("train", "test")),
+    )
     test = copies.where(copies.words["copy"] == ORIGINAL)
     unseen = [load_table(path) for path in sorted(measured.glob("unseen_*.npz"))]
     is_new = ~np.isin(test.words["token"], train.words["token"]) & (test.words["stressed"] >= 0)
@@ -39,18 +42,28 @@ def run_experiment(model_dir: Path, measured: Path) -> None:
     results["verdicts"] = _verdict_figures(model, copies, read_json(measured / "measured.json")["unjudged"]["test"])
     known = test.labelled()
     results["positions"] = sorted([*key, n] for key, n in Counter(known.words[["count", "stressed"]].tolist()).items())
-    results["vowels"] = {method: _vowel_errors(known, judge(method, model, known).heard) for method in ("svm", "default")}
-    results["features"] = {name: known.syllables["thesis"][:SCATTERED_VOWELS, NAMES.index(name)].round(2) for name in NINE}
+    results["vowels"] = {
+        method: _vowel_errors(known, judge(method, model, known).heard) for method in ("svm", "default")
+    }
+    results["features"] = {
+        name: known.syllables["thesis"][:SCATTERED_VOWELS, NAMES.index(name)].round(2) for name in NINE
+    }
     results["features"]["is_stressed"] = known.is_stressed[:SCATTERED_VOWELS]
     write_json(model_dir.parent / "stress_results.json", results)
 
 
 def _verdict_figures(model: Arrays, copies: Table, unjudged: dict[str, int]) -> dict[str, Any]:
     judged = judge("default", model, copies)
-    outcome, chance = verdicts("default", model, copies, judged.odds), misstress(model["methods"]["default"], judged.odds)
+    outcome, chance = (
+        verdicts("default", model, copies, judged.odds),
+        misstress(model["methods"]["default"], judged.odds),
+    )
     words = copies.words
     is_wrong, is_labelled = words["is_wrong"] == 1, words["is_wrong"] >= 0
-    is_moved, is_known = (words["copy"] == MOVED) & (words["stressed"] >= 0), (words["copy"] == ORIGINAL) & (words["stressed"] >= 0)
+    is_moved, is_known = (
+        (words["copy"] == MOVED) & (words["stressed"] >= 0),
+        (words["copy"] == ORIGINAL) & (words["stressed"] >= 0),
+    )
     # Words without a verdict, mostly monosyllables, count as having no chance of being wrong.
     scores = np.concatenate([chance[is_labelled], np.zeros(unjudged["wrong"] + unjudged["right"])])
     labels = np.concatenate([is_wrong[is_labelled], np.ones(unjudged["wrong"]), np.zeros(unjudged["right"])])

@@ -15,8 +15,10 @@ NINE = ("maxP", "meanP", "medianP", "varP", "maxV", "meanV", "medianV", "varV", 
 TYPICAL_FRAMES = 10.0
 
 
-def thesis_features(word: AlignedWord, track: PitchTrack, semitones: np.ndarray, mean_frames: Mapping[str, float]) -> np.ndarray:
-    """A row of NAMES for each syllable. Standardising within the word leaves each one-feature rule's choice as it was."""
+def thesis_features(
+    word: AlignedWord, track: PitchTrack, semitones: np.ndarray, mean_frames: Mapping[str, float]
+) -> np.ndarray:
+    """A row of NAMES for each syllable. Standardising within the word changes no one-feature rule's choice."""
     first = min(word.bounds[0], len(semitones) - 1)
     frames = slice(first, max(first + 1, word.bounds[-1]))
     tracks = _standardised(np.column_stack([semitones[frames], track.volume[frames]]))
@@ -42,4 +44,6 @@ def _statistics(vowel: np.ndarray) -> np.ndarray:
     places = np.array([0.5, 0.25, 0.75]) * (len(vowel) - 1)
     below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
     quartiles = below + (above - below) * (places % 1)[:, None]
-    return np.vstack([ordered[-1], vowel.mean(axis=0), quartiles, slopes.max(axis=0), slopes.mean(axis=0), vowel.var(axis=0)])
+    return np.vstack(
+        [ordered[-1], vowel.mean(axis=0), quartiles, slopes.max(axis=0), slopes.mean(axis=0), vowel.var(axis=0)]
+    )

@@ -28,14 +28,20 @@ def fit_stress_model(acoustic: Path, measured: Path, grid: Path, target: Path, *
     train, original = train.labelled(), dev.where(dev.words["copy"] == ORIGINAL)
 
     def fit_one(seed: int) -> Arrays:
-        return fit_perceptron(train.syllables["prominence"], train.is_stressed.astype(int), hidden=(64,), alpha=0.3, passes=20, seed=seed)
+        return fit_perceptron(
+            train.syllables["prominence"], train.is_stressed.astype(int), hidden=(64,), alpha=0.3, passes=20, seed=seed
+        )
 
-    least_match = [np.quantile(column, share) for column, share in zip(original.words["match"].T, UNMATCHED_SHARES, strict=True)]
+    least_match = [
+        np.quantile(column, share) for column, share in zip(original.words["match"].T, UNMATCHED_SHARES, strict=True)
+    ]
     model: Arrays = {
         "method": check_method(method),
         "mean_frames": read_json(measured / "measured.json")["mean_frames"],
         "two_stage": ModelFolder(grid).arrays("two_stage"),
-        "perceptrons": {str(seed): own for seed, own in enumerate(parallel_map(fit_one, range(PERCEPTRONS), jobs, "training"))},
+        "perceptrons": {
+            str(seed): own for seed, own in enumerate(parallel_map(fit_one, range(PERCEPTRONS), jobs, "training"))
+        },
         "least_match": np.array([*least_match[:2], min(0.3, max(LEAST_VOICING, least_match[2]))]),
         "methods": {},
     }
@@ -53,7 +59,9 @@ def _softmax_weights(scores: np.ndarray, table: Table) -> np.ndarray:
     """Fitted on each unstressed syllable against its word's stressed one. Rare stress positions count for more."""
     words, rows = table.words[table.owners], ~table.is_stressed
     differences = (scores[table.starts[table.owners] + words["stressed"]] - scores)[rows]
-    kinds = np.unique(np.column_stack([np.minimum(words["stressed"], 1), words["copy"]])[rows], axis=0, return_inverse=True)[1]
+    kinds = np.unique(
+        np.column_stack([np.minimum(words["stressed"], 1), words["copy"]])[rows], axis=0, return_inverse=True
+    )[1]
     copies = words["copy"][rows]
     shares = np.bincount(kinds)[kinds] / np.bincount(copies)[copies]
     weights = np.tile(np.array([COPY_WEIGHTS[copy] for copy in copies]) / np.sqrt(2 * shares), 2)

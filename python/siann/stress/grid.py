@@ -1,4 +1,4 @@
-"""The thesis's experiment: every feature set and setting, chosen on three speaker-disjoint splits of the training speech."""
+"""The thesis's experiment: every feature set and setting, chosen on three speaker-disjoint splits."""
 
 import itertools
 from collections.abc import Sequence
@@ -42,16 +42,25 @@ def run_grid(measured: Path, target: Path, *, feature_set: str | None, jobs: int
     if min(len(train.words), len(dev.words), len(test.words)) < 2:
         raise SiannError("each split needs polysyllables whose stress is known; add speech or labels")
     selected, selection = forward_selection(train)
-    sets = {**{name: name.split("+") for name in FIXED_SETS}, "forward selection": selected, "all nine": NINE, **FURTHER_SETS}
+    sets = {
+        **{name: name.split("+") for name in FIXED_SETS},
+        "forward selection": selected,
+        "all nine": NINE,
+        **FURTHER_SETS,
+    }
     if feature_set:
         if unknown := set(feature_set.split("+")) - set(NAMES):
             raise SiannError(f"no feature is named {unknown.pop()}; join some of these with +: {' '.join(NAMES)}")
         sets = {feature_set: feature_set.split("+")}
     splits = speaker_splits(join_tables([train, dev]))
-    fitted = list(parallel_map(lambda names: _sweep(names, splits, train, test), list(sets.values()), jobs, "feature sets"))
+    fitted = list(
+        parallel_map(lambda names: _sweep(names, splits, train, test), list(sets.values()), jobs, "feature sets")
+    )
     results = dict(zip(sets, (result for result, _ in fitted), strict=True))
     # R and the quartiles are reported, but the thesis's own sets are the ones that compete.
-    best = max((name for name in results if name not in FURTHER_SETS), key=lambda name: results[name]["development"]["svm"])
+    best = max(
+        (name for name in results if name not in FURTHER_SETS), key=lambda name: results[name]["development"]["svm"]
+    )
     write_model(target, {}, {"two_stage.npz": pack_arrays(fitted[list(sets).index(best)][1])})
     write_json(target / "grid.json", {"sets": results, "chosen": best, "selection": selection})
 
@@ -65,7 +74,7 @@ def speaker_splits(table: Table) -> list[tuple[Table, Table]]:
 
 
 def forward_selection(table: Table) -> tuple[list[str], list[tuple[str, float]]]:
-    """Adds the feature that most raises leave-one-out nearest-neighbour accuracy. Returns the best set, and every step."""
+    """Adds the feature that most raises leave-one-out nearest-neighbour accuracy. Gives the best set, and each step."""
     from scipy.spatial import KDTree
 
     sample = _sample(table, int(SELECTION_VOWELS * _WORDS_PER_VOWEL))
@@ -80,7 +89,9 @@ def forward_selection(table: Table) -> tuple[list[str], list[tuple[str, float]]]
     steps: list[tuple[str, float]] = []
     for _ in NINE:
         taken = [name for name, _ in steps]
-        steps.append(max(((name, accuracy([*taken, name])) for name in NINE if name not in taken), key=lambda step: step[1]))
+        steps.append(
+            max(((name, accuracy([*taken, name])) for name in NINE if name not in taken), key=lambda step: step[1])
+        )
     return [name for name, _ in steps[: 1 + int(np.argmax([score for _, score in steps]))]], steps
 
 
@@ -88,7 +99,9 @@ def _sample(table: Table, words: int) -> Table:
     return table.where(np.random.default_rng(0).permutation(len(table.words)) < words)
 
 
-def _sweep(names: Sequence[str], splits: Sequence[tuple[Table, Table]], train: Table, test: Table) -> tuple[dict[str, Any], Arrays]:
+def _sweep(
+    names: Sequence[str], splits: Sequence[tuple[Table, Table]], train: Table, test: Table
+) -> tuple[dict[str, Any], Arrays]:
     samples = [_sample(own, int(SWEEP_VOWELS * _WORDS_PER_VOWEL)) for own, _ in splits]
     stage_ones = {n: [two_stage.fit_stage_one(sample, names, n) for sample in samples] for n in VOWEL_COMPONENTS}
     by_components = {
@@ -102,7 +115,13 @@ def _sweep(names: Sequence[str], splits: Sequence[tuple[Table, Table]], train: T
     ]
 
     model: Arrays = {"stage_one": two_stage.fit_stage_one(train, names, components)}
-    result: dict[str, Any] = {"names": names, "components": components, "by_components": by_components, "development": {}, "curves": {}}
+    result: dict[str, Any] = {
+        "names": names,
+        "components": components,
+        "by_components": by_components,
+        "development": {},
+        "curves": {},
+    }
     own = two_stage.word_vectors(train, two_stage.vowel_loglikes(model["stage_one"], train))
     own = {count: pair for count, pair in own.items() if two_stage.can_fit(pair[1])}
     model["nearest"] = {str(count): two_stage.fit_stage_two("nearest", *pair, ()) for count, pair in own.items()}
@@ -117,7 +136,9 @@ def _sweep(names: Sequence[str], splits: Sequence[tuple[Table, Table]], train: T
             right, total = right + hits.max(), total + tried
         result["development"][method] = 100 * right / max(1, total)
     result["vowel_accuracy"] = _vowel_accuracy(model["stage_one"], test)
-    result["test"] = {m: accuracies(test, test.best(two_stage.two_stage_scores(m, model, test)[0])) for m in two_stage.CLASSIFIERS}
+    result["test"] = {
+        m: accuracies(test, test.best(two_stage.two_stage_scores(m, model, test)[0])) for m in two_stage.CLASSIFIERS
+    }
     return result, model
 
 
@@ -125,7 +146,9 @@ def _vowel_accuracy(stage_one: Arrays, table: Table) -> float:
     return 100 * float(np.mean(two_stage.vowel_loglikes(stage_one, table).argmax(axis=1) == table.is_stressed))
 
 
-def _hits(method: str, fit: Sequence[np.ndarray], held: Sequence[np.ndarray], settings: Sequence[Sequence[float]]) -> np.ndarray:
+def _hits(
+    method: str, fit: Sequence[np.ndarray], held: Sequence[np.ndarray], settings: Sequence[Sequence[float]]
+) -> np.ndarray:
     """How many held-out words each setting gets right."""
     import sklearn
 
@@ -135,4 +158,6 @@ def _hits(method: str, fit: Sequence[np.ndarray], held: Sequence[np.ndarray], se
         return np.zeros(len(settings))
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         models = (two_stage.fit_stage_two(method, x, y, setting) for setting in settings)
-        return np.array([np.sum(two_stage.stage_two_scores(method, model, held[0]).argmax(axis=1) == held[1]) for model in models])
+        return np.array(
+            [np.sum(two_stage.stage_two_scores(method, model, held[0]).argmax(axis=1) == held[1]) for model in models]
+        )

@@ -34,7 +34,9 @@ def read_labels(path: Path, utterances: Sequence[Utterance], language: Language,
             continue
         try:
             if key not in texts:
-                raise SiannError(f"the corpus has no utterance '{key}'; check the id, and that it kept any leading zeros")
+                raise SiannError(
+                    f"the corpus has no utterance '{key}'; check the id, and that it kept any leading zeros"
+                )
             if key not in words:
                 words[key] = language.words(texts[key])
             index = row["word_index"].removesuffix(".0")
@@ -45,9 +47,13 @@ def read_labels(path: Path, utterances: Sequence[Utterance], language: Language,
             if stress in ("correct", "wrong"):
                 label = Label(stress == "correct")
             elif stress.isdecimal() and 1 <= int(stress) <= longest:
-                label = Label(any(int(stress) - 1 in stressed_syllables(p) for p in word.pronunciations), int(stress) - 1)
+                label = Label(
+                    any(int(stress) - 1 in stressed_syllables(p) for p in word.pronunciations), int(stress) - 1
+                )
             else:
-                raise SiannError(f"the stress of '{word.text}' must be 1 to {longest}, correct or wrong, not '{stress}'")
+                raise SiannError(
+                    f"the stress of '{word.text}' must be 1 to {longest}, correct or wrong, not '{stress}'"
+                )
             if labels.setdefault((key, int(index)), label) != label:
                 raise SiannError("an earlier row gives this word another label; keep one")
         except SiannError as error:
@@ -71,7 +77,7 @@ def accepted_places(word: Word, spoken: Pronunciation) -> list[int]:
 
 
 def stressed_place(word: Word, spoken: Pronunciation, label: Label | None) -> int | None:
-    """The syllable known to be stressed in a polysyllable: the one heard or, unless a listener objected, the lexicon's."""
+    """A polysyllable's known stress: the one heard or, unless a listener objected, the lexicon's."""
     if len(spoken) < 2:
         return None
     if label and label.heard is not None:

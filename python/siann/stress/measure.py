@@ -24,7 +24,9 @@ WORD = np.dtype(
         *(("stressed", "i4"), ("is_wrong", "i4"), ("copy", "i4"), ("token", "U20"), ("speaker", "i4")),
     ]
 )
-SYLLABLE = np.dtype([("thesis", "f4", len(NAMES)), ("prominence", "f4", prominence.FEATURES), ("network", "f4", 2), ("vowel", "U2")])
+SYLLABLE = np.dtype(
+    [("thesis", "f4", len(NAMES)), ("prominence", "f4", prominence.FEATURES), ("network", "f4", 2), ("vowel", "U2")]
+)
 NEARBY_WORDS = 5
 WORST_FRAME = -6.0
 
@@ -37,7 +39,11 @@ class Measurement:
 
 
 def measure(
-    aligner: Aligner, samples: np.ndarray, words: Sequence[Word], mean_frames: Mapping[str, float], given: list[AlignedWord] | None = None
+    aligner: Aligner,
+    samples: np.ndarray,
+    words: Sequence[Word],
+    mean_frames: Mapping[str, float],
+    given: list[AlignedWord] | None = None,
 ) -> Measurement:
     """`given` takes the place of the aligner's own boundaries."""
     scorer = aligner.model.scorer
@@ -72,7 +78,9 @@ def measure(
 def _stress_odds(frames: np.ndarray) -> list[float]:
     """Log odds of stress: as natural speech alone would suggest, and with moved prominence counted too."""
     natural = frames[:, STRESSED] - frames[:, UNSTRESSED]
-    either = np.logaddexp(frames[:, STRESSED], frames[:, PROMOTED]) - np.logaddexp(frames[:, UNSTRESSED], frames[:, DEMOTED])
+    either = np.logaddexp(frames[:, STRESSED], frames[:, PROMOTED]) - np.logaddexp(
+        frames[:, UNSTRESSED], frames[:, DEMOTED]
+    )
     return [natural.sum() / max(1, len(frames)), either.sum() / max(1, len(frames))]
 
 

@@ -11,7 +11,9 @@ from siann.stress.features import NAMES, STATISTICS
 from siann.stress.table import Table
 from siann.stress.two_stage import CLASSIFIERS, LIKELIHOOD_RULES, NEAREST, two_stage_scores
 
-RULES = {f"{name}-{track}": name + track[0].upper() for track in ("pitch", "volume") for name in STATISTICS if name != "var"}
+RULES = {
+    f"{name}-{track}": name + track[0].upper() for track in ("pitch", "volume") for name in STATISTICS if name != "var"
+}
 METHODS = ("default", *CLASSIFIERS, *LIKELIHOOD_RULES, *NEAREST, *RULES)
 CORRECT, UNSURE, WRONG = "correct", "unsure", "wrong"
 # A word is correct only if the stress is at least this likely to lie where the lexicon has it.
@@ -41,7 +43,10 @@ def cues(method: str, model: Arrays, table: Table) -> tuple[np.ndarray, np.ndarr
     if method != "default":
         scores, fell_back = two_stage_scores(method, model["two_stage"], table)
         return scores[:, None], fell_back
-    prominence = np.mean([perceptron_logits(own, table.syllables["prominence"], 2)[:, 1] for own in model["perceptrons"].values()], axis=0)
+    prominence = np.mean(
+        [perceptron_logits(own, table.syllables["prominence"], 2)[:, 1] for own in model["perceptrons"].values()],
+        axis=0,
+    )
     return np.column_stack([prominence, table.syllables["network"], table.places == 0]), never
 
 
@@ -52,7 +57,9 @@ def judge(method: str, model: Arrays, table: Table) -> Judgement:
     heard = table.best(scores)
     is_accepted = (table.words["accepted"][table.owners] >> table.places) & 1 == 1
     on, off = (table.log_total(np.where(side, scores, -np.inf)) for side in (is_accepted, ~is_accepted))
-    return Judgement(heard, np.exp(scores[table.starts + heard] - np.logaddexp(on, off)), np.clip(off - on, -30, 30), fell_back)
+    return Judgement(
+        heard, np.exp(scores[table.starts + heard] - np.logaddexp(on, off)), np.clip(off - on, -30, 30), fell_back
+    )
 
 
 def misstress(settings: Arrays, odds: np.ndarray) -> np.ndarray:
@@ -64,5 +71,7 @@ def matches_text(model: Arrays, table: Table) -> np.ndarray:
 
 
 def verdicts(method: str, model: Arrays, table: Table, odds: np.ndarray) -> np.ndarray:
-    confident = np.select([odds >= model["methods"][method]["wrong_odds"], sigmoid(-odds) >= LEAST_FOR_CORRECT], [WRONG, CORRECT], UNSURE)
+    confident = np.select(
+        [odds >= model["methods"][method]["wrong_odds"], sigmoid(-odds) >= LEAST_FOR_CORRECT], [WRONG, CORRECT], UNSURE
+    )
     return np.where(matches_text(model, table), confident, UNSURE)

@@ -28,4 +28,7 @@ def wrong_stress_auc(table: Table, misstress: np.ndarray) -> dict[str, Any]:
     scores, is_wrong = misstress[judged], table.words["is_wrong"][judged] == 1
     if not is_wrong.any():
         return {"value": None}
-    return {**bootstrap(lambda weights: area_under_curve(scores, is_wrong, weights), len(scores)), "count": int(is_wrong.sum())}
+    return {
+        **bootstrap(lambda weights: area_under_curve(scores, is_wrong, weights), len(scores)),
+        "count": int(is_wrong.sum()),
+    }

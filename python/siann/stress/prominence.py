@@ -9,14 +9,16 @@ from siann.acoustic.spectra import NETWORK_BANDS
 from siann.audio.pitch import PitchTrack
 
 CEPSTRA = 10
-# Vowel length, syllable length, mean and peak level, mean and peak pitch, pitch slope, voicing, and three spectral tilts.
+# Vowel and syllable length, mean and peak level, mean and peak pitch, pitch slope, voicing, and three spectral tilts.
 PROSODIC = 11
 FEATURES = 4 * PROSODIC + 2 * CEPSTRA + 10
 _COSINES = np.cos(np.pi / NETWORK_BANDS * np.outer(np.arange(NETWORK_BANDS) + 0.5, np.arange(1, CEPSTRA + 1))) / 8
 _TILT_BANDS = (0, 12, 24, 42, 54)
 
 
-def prominence_features(word: AlignedWord, around: Sequence[AlignedWord | None], track: PitchTrack, mel: np.ndarray) -> np.ndarray:
+def prominence_features(
+    word: AlignedWord, around: Sequence[AlignedWord | None], track: PitchTrack, mel: np.ndarray
+) -> np.ndarray:
     """`around` holds the words before and after, and `mel` the recording's network features."""
     own = np.array([_measures(track, mel, s.start, s.nucleus, s.nucleus_end, s.end) for s in word.syllables])
     count, prosodic = len(own), own[:, :PROSODIC]
@@ -54,4 +56,14 @@ def _measures(track: PitchTrack, mel: np.ndarray, start: int, nucleus: int, nucl
     bands = np.add.reduceat(spectrum, _TILT_BANDS)[:-1] / np.diff(_TILT_BANDS)
     peak_pitch = pitch[weights >= weights.max() / 2].max()
     lengths = np.log([length, max(length, end - start)])
-    return [*lengths, levels.mean(), levels.max(), mean_pitch, peak_pitch, slope, weights.mean(), *(bands[1:] - bands[0]), *(spectrum @ _COSINES)]
+    return [
+        *lengths,
+        levels.mean(),
+        levels.max(),
+        mean_pitch,
+        peak_pitch,
+        slope,
+        weights.mean(),
+        *(bands[1:] - bands[0]),
+        *(spectrum @ _COSINES),
+    ]

@@ -24,18 +24,25 @@ def vowel_features(table: Table, names: Sequence[str]) -> np.ndarray:
 
 
 def fit_stage_one(table: Table, names: Sequence[str], components: int) -> Arrays:
-    mixtures = fit_class_mixtures(vowel_features(table, names), table.is_stressed.astype(int), components, use_priors=True)
+    mixtures = fit_class_mixtures(
+        vowel_features(table, names), table.is_stressed.astype(int), components, use_priors=True
+    )
     return {"names": np.array(names), "mixtures": mixtures}
 
 
 def vowel_loglikes(stage_one: Arrays, table: Table) -> np.ndarray:
     """Unstressed and stressed, each weighted by its prior."""
-    return np.maximum(class_loglikes(stage_one["mixtures"], vowel_features(table, stage_one["names"]), 2), LEAST_LOGLIKE)
+    return np.maximum(
+        class_loglikes(stage_one["mixtures"], vowel_features(table, stage_one["names"]), 2), LEAST_LOGLIKE
+    )
 
 
 def word_vectors(table: Table, loglikes: np.ndarray) -> dict[int, tuple[np.ndarray, np.ndarray]]:
     """For each syllable count n: the words' 2n log-likelihoods, and their stressed syllables."""
-    return {count: (loglikes[rows].reshape(len(words), -1), table.words["stressed"][words]) for count, words, rows in table.by_count()}
+    return {
+        count: (loglikes[rows].reshape(len(words), -1), table.words["stressed"][words])
+        for count, words, rows in table.by_count()
+    }
 
 
 def can_fit(stressed: np.ndarray) -> bool:
@@ -51,7 +58,9 @@ def fit_stage_two(method: str, x: np.ndarray, y: np.ndarray, setting: Sequence[f
     if method == "gmm-pca":
         variances, axes = (part[..., ::-1] for part in np.linalg.eigh(np.cov(x.T)))
         # Telling n syllables apart takes at least n - 1 directions, and the first is mostly the overall level.
-        axes = axes[:, : max(x.shape[1] // 2, 1 + np.searchsorted(np.cumsum(variances) / variances.sum(), PCA_VARIANCE))]
+        axes = axes[
+            :, : max(x.shape[1] // 2, 1 + np.searchsorted(np.cumsum(variances) / variances.sum(), PCA_VARIANCE))
+        ]
     return {"axes": axes, "mixtures": fit_class_mixtures(x @ axes, y, int(setting[0]), use_priors=True)}
 
 
@@ -70,10 +79,16 @@ def stage_two_scores(method: str, model: Arrays, x: np.ndarray) -> np.ndarray:
 def rule_scores(method: str, table: Table, loglikes: np.ndarray) -> np.ndarray:
     unstressed, stressed = loglikes.T
     if method != "tepperman":
-        return {"max-stressed": stressed, "min-unstressed": -unstressed, "max-difference": stressed - unstressed}[method]
-    # Tepperman and Narayanan: the likeliest of the vowels classed as stressed or, with none, the least likely unstressed.
+        return {"max-stressed": stressed, "min-unstressed": -unstressed, "max-difference": stressed - unstressed}[
+            method
+        ]
+    # Tepperman and Narayanan: the likeliest vowel classed as stressed or, with none, the least likely unstressed.
     has_any = np.bincount(table.owners, stressed > unstressed)[table.owners] > 0
-    return np.where(has_any, stressed + LEAST_LOGLIKE * (stressed <= unstressed) - LEAST_LOGLIKE * (stressed > unstressed), -unstressed)
+    return np.where(
+        has_any,
+        stressed + LEAST_LOGLIKE * (stressed <= unstressed) - LEAST_LOGLIKE * (stressed > unstressed),
+        -unstressed,
+    )
 
 
 def two_stage_scores(method: str, model: Arrays, table: Table) -> tuple[np.ndarray, np.ndarray]:
@@ -81,7 +96,10 @@ def two_stage_scores(method: str, model: Arrays, table: Table) -> tuple[np.ndarr
     loglikes, fell_back = vowel_loglikes(model["stage_one"], table), np.zeros(len(table.words), bool)
     if method in LIKELIHOOD_RULES:
         return rule_scores(method, table, loglikes), fell_back
-    scores, classifiers = rule_scores(FALLBACK, table, loglikes), model.get("nearest" if method in NEAREST else method, {})
+    scores, classifiers = (
+        rule_scores(FALLBACK, table, loglikes),
+        model.get("nearest" if method in NEAREST else method, {}),
+    )
     for count, words, rows in table.by_count():
         if str(count) in classifiers:
             scores[rows] = stage_two_scores(method, classifiers[str(count)], loglikes[rows].reshape(len(words), -1))

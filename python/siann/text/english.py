@@ -33,7 +33,8 @@ def stressed_syllables(pronunciation: Pronunciation) -> list[int]:
 class English:
     code = "en"
     phones: tuple[str, ...] = VOWELS + CONSONANTS
-    initials = frozenset(CONSONANTS)
+    initials = frozenset(("HH", "W", "Y"))
+    codas = frozenset(("NG",))
     tonal = False
 
     def __init__(self, lexicon: StrPath | None = None) -> None:
@@ -79,7 +80,9 @@ class English:
             if pronunciations := self._pronounce(spelling_key(form)):
                 return Word(form, spelling_key(form).upper(), pronunciations)
         token = spelling_key(form).upper()
-        problem = f"'{form}' is not in CMUdict; give --lexicon FILE with a line of its phones, like: {token} S IY0 AE1 N"
+        problem = (
+            f"'{form}' is not in CMUdict; give --lexicon FILE with a line of its phones, like: {token} S IY0 AE1 N"
+        )
         return Word(form, token, (), problem)
 
     def _pronounce(self, key: str) -> tuple[Pronunciation, ...]:

@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -33,6 +34,7 @@ class Taiwanese:
     code = "tw"
     phones: tuple[str, ...] = INITIALS + FINAL_PHONES
     initials = frozenset(INITIALS)
+    codas = frozenset(phone for phone in FINAL_PHONES if phone.startswith("-"))
     tonal = True
 
     def words(self, text: str) -> list[Word]:
@@ -53,9 +55,11 @@ class Taiwanese:
         if forpa := _declared_forpa(text):
             # ForPA writes the tones as spoken, so only the last syllable may still change.
             *spoken, last = forpa
-            return ((*(_syllable(s, _citation(s)) for s in spoken), *_pronounce([(last,)], ends_phrase=False)[0]),)
+            return _with_final_m(
+                [(*(_syllable(s, _citation(s)) for s in spoken), *_pronounce([(last,)], ends_phrase=False)[0])]
+            )
         readings = dict.fromkeys(_romanise(text, accent) for accent in ("south", "north"))
-        return tuple(dict.fromkeys(p for reading in readings for p in _pronounce(_parse(reading), ends_phrase=False)))
+        return _with_final_m(p for reading in readings for p in _pronounce(_parse(reading), ends_phrase=False))
 
     def units(self, text: str) -> list[set[str]]:
         text = _plain(text)
@@ -118,6 +122,17 @@ def _pronounce(syllables: list[Choices], *, ends_phrase: bool) -> tuple[Pronunci
     return tuple(
         tuple(_syllable(spelling, _spoken_tones(choice, i, ends_phrase)) for i, spelling in enumerate(choice))
         for choice in itertools.product(*syllables)
+    )
+
+
+def _with_final_m(pronunciations: Iterable[Pronunciation]) -> tuple[Pronunciation, ...]:
+    """The syllable m is too rare to train well, and sounds like the m that ends a syllable, so either may match."""
+    return tuple(
+        dict.fromkeys(
+            tuple(s._replace(phones=tuple(m if phone == "mm" else phone for phone in s.phones)) for s in pronunciation)
+            for pronunciation in pronunciations
+            for m in ("mm", "-m")
+        )
     )
 
 

@@ -34,8 +34,9 @@ class Word:
 class Language(Protocol):
     code: str
     phones: tuple[str, ...]
-    # Phones that begin a syllable, for the initial filler model.
+    # Phones that can only begin a syllable, and phones that can only end one.
     initials: frozenset[str]
+    codas: frozenset[str]
     tonal: bool
 
     def words(self, text: str) -> list[Word]:

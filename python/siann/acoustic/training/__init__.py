@@ -1,1 +1,1 @@
-"""Training the network. Only `network` and `train` need PyTorch."""
+"""Training the network. Only `network`, `train` and `export` need PyTorch."""

@@ -1,12 +1,12 @@
-"""Endless new speech from the examples: pieces joined into phrases, in other voices, at other speeds, in other rooms."""
+"""Endless new speech from the examples: pieces joined into phrases, in other voices, speeds and rooms."""
 
 from typing import NamedTuple
 
 import numpy as np
 import soxr
 
-from siann.acoustic.spectra import network_features
 from siann.acoustic.model import DEMOTED, PROMOTED, UNSTRESSED
+from siann.acoustic.spectra import network_features
 from siann.acoustic.training.examples import Examples
 from siann.audio.distort import distort
 from siann.audio.psola import overlap_add
@@ -79,7 +79,10 @@ class ClipMaker:
         frames_per_phone = random.uniform(*FRAMES_PER_PHONE) if random.random() < 0.75 else None
         pieces: list[Plan] = []
         for seed in seeds:
-            if abs(examples.units[seed]["median"] - own_median) < 5 and sum(p.stretch.sum() for p in pieces) < CLIP_FRAMES:
+            if (
+                abs(examples.units[seed]["median"] - own_median) < 5
+                and sum(p.stretch.sum() for p in pieces) < CLIP_FRAMES
+            ):
                 pieces.append(self._piece(int(seed), median, frames_per_phone, random))
         plan = Plan(*map(np.concatenate, zip(*pieces, strict=True)))
         frames = examples.frames[plan.frames]
@@ -111,8 +114,15 @@ class ClipMaker:
         stretch = tempo * np.exp(_wander(len(frames), 12, random) * 0.15)
         stretch[frames["state"] == self._examples.info["silence"]] *= 0.7
         contour = frames["semitones"].astype(float) - unit["median"]
-        semitones = median - unit["median"] + contour.clip(-9, 9) * random.uniform(-0.4, 0.2) + _wander(len(frames), 60, random) * 0.6
-        plan = Plan(np.arange(start, end), stretch, semitones, _wander(len(frames), 20, random) * 1.5, frames["classes"].copy())
+        semitones = (
+            median
+            - unit["median"]
+            + contour.clip(-9, 9) * random.uniform(-0.4, 0.2)
+            + _wander(len(frames), 60, random) * 0.6
+        )
+        plan = Plan(
+            np.arange(start, end), stretch, semitones, _wander(len(frames), 20, random) * 1.5, frames["classes"].copy()
+        )
         for word in () if is_tonal else run:
             if random.random() < MOVED_STRESS_SHARE:
                 move_stress(plan, frames, slice(word["start"] - start, word["end"] - start), random)

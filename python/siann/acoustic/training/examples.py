@@ -30,7 +30,9 @@ KEPT_PAUSE_FRAMES = 40
 # `classes` has a bit for each prosody class that the frame may belong to.
 FRAME = np.dtype([("state", "i2"), ("classes", "u1"), ("voiced", "?"), ("semitones", "f2"), ("decibels", "f2")])
 # What clips are cut from: syllables in Taiwanese, and words in English. Its utterance spans `first` to `last`.
-UNIT = np.dtype([(name, "i8") for name in ("start", "end", "first", "last", "phones", "kind", "speaker")] + [("median", "f4")])
+UNIT = np.dtype(
+    [(name, "i8") for name in ("start", "end", "first", "last", "phones", "kind", "speaker")] + [("median", "f4")]
+)
 LAYOUT = {"audio": np.dtype("i2"), "pulses": np.dtype("i8"), "frames": FRAME, "units": UNIT}
 
 
@@ -55,7 +57,9 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
     speakers = {name: number for number, name in enumerate(by_speaker(utterances))}
     with ExitStack() as stack:
         reader = stack.enter_context(kaldi_native_io.RandomAccessInt32VectorReader(f"ark,s,cs:{folder}/states.ark"))
-        files = [stack.enter_context(stack.enter_context(replacing(folder / f"{name}.bin")).open("wb")) for name in LAYOUT]
+        files = [
+            stack.enter_context(stack.enter_context(replacing(folder / f"{name}.bin")).open("wb")) for name in LAYOUT
+        ]
         for utterance in utterances:
             try:
                 words = words_from_tiers(language.words(utterance.text), timings.tiers(utterance))
@@ -65,7 +69,10 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
                 problems.append(Problem(utterance.id, str(error)))
                 continue
             states = outputs[reader[utterance.id]]
-            first, last = max(0, words[0].bounds[0] - KEPT_PAUSE_FRAMES), min(len(states), words[-1].bounds[-1] + KEPT_PAUSE_FRAMES)
+            first, last = (
+                max(0, words[0].bounds[0] - KEPT_PAUSE_FRAMES),
+                min(len(states), words[-1].bounds[-1] + KEPT_PAUSE_FRAMES),
+            )
             classes = _prosody_classes(utterance.id, words, len(states), language, labels)
             samples = read_audio(utterance.source)[KALDI_FRAME_OFFSET:][first * HOP : last * HOP]
             track = track_pitch(samples)
@@ -74,7 +81,15 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
             columns = (states[first:last], classes[first:last], voiced, track.semitones, track.decibels)
             shift, span = position - first, (position, position + last - first)
             units = [
-                (start + shift, end + shift, *span, len(phones), kinds.setdefault(phones, len(kinds)), speakers[utterance.speaker], median)
+                (
+                    start + shift,
+                    end + shift,
+                    *span,
+                    len(phones),
+                    kinds.setdefault(phones, len(kinds)),
+                    speakers[utterance.speaker],
+                    median,
+                )
                 for start, end, phones in _units(words, language)
             ]
             arrays = (
@@ -89,7 +104,9 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
             kept, position = kept + 1, span[1]
     reconcile("made into examples", kept, problems, folder / "failed.txt")
     info = {"language": language.code, "outputs": outputs, "silence": int(silence), "digest": digest.hexdigest()}
-    write_json(folder / "examples.json", {**info, "tonal": language.tonal, "classes": len(TONES) if language.tonal else 4})
+    write_json(
+        folder / "examples.json", {**info, "tonal": language.tonal, "classes": len(TONES) if language.tonal else 4}
+    )
 
 
 def _units(words: Sequence[AlignedWord], language: Language) -> Iterator[tuple[int, int, tuple[str, ...]]]:
@@ -101,7 +118,9 @@ def _units(words: Sequence[AlignedWord], language: Language) -> Iterator[tuple[i
             yield word.bounds[0], word.bounds[-1], tuple(phone for _, syllable in pairs for phone in syllable.phones)
 
 
-def _prosody_classes(key: str, words: Sequence[AlignedWord], count: int, language: Language, labels: Labels) -> np.ndarray:
+def _prosody_classes(
+    key: str, words: Sequence[AlignedWord], count: int, language: Language, labels: Labels
+) -> np.ndarray:
     classes = np.zeros(count, np.uint8)
     for index, word in enumerate(words):
         stressed = None if language.tonal else stressed_place(word.word, word.pronunciation, labels.get((key, index)))

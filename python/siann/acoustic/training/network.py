@@ -42,7 +42,9 @@ class Heads(nn.Module):
 
     def forward(self, hidden: Tensor) -> tuple[Tensor, Tensor]:
         states, prosody = (head(hidden).transpose(1, 2) for head in (self.states, self.prosody))
-        return states.reshape(len(states), -1, states.shape[2] // 2), prosody.reshape(len(prosody), -1, prosody.shape[2] // 2)
+        return states.reshape(len(states), -1, states.shape[2] // 2), prosody.reshape(
+            len(prosody), -1, prosody.shape[2] // 2
+        )
 
 
 class Network(nn.Module):
@@ -51,7 +53,9 @@ class Network(nn.Module):
         self.encoder = nn.Sequential(
             _layer(NETWORK_INPUTS, WIDTH, size=4, stride=2), *(Residual(WIDTH, dilation) for dilation in DILATIONS)
         )
-        self.heads = nn.ModuleDict({code: Heads(len(info["outputs"]), info["classes"]) for code, info in languages.items()})
+        self.heads = nn.ModuleDict(
+            {code: Heads(len(info["outputs"]), info["classes"]) for code, info in languages.items()}
+        )
 
 
 class Muon(torch.optim.Optimizer):
@@ -74,4 +78,6 @@ class Muon(torch.optim.Optimizer):
                     polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
                     polynomial.diagonal().add_(3.4445)
                     factor, gram = polynomial @ factor, polynomial @ gram @ polynomial
-                weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_((factor @ update).view_as(weight), alpha=group["lr"])
+                weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(
+                    (factor @ update).view_as(weight), alpha=group["lr"]
+                )

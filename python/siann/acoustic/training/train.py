@@ -1,10 +1,8 @@
 """Training the network, resumably, and exporting one ONNX file for each language."""
 
-import copy
 import math
 import sys
 import time
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,16 +10,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from siann.acoustic.spectra import NETWORK_INPUTS
 from siann.acoustic.training.augment import Clip, ClipMaker
 from siann.acoustic.training.examples import Examples
-from siann.acoustic.training.network import Heads, Muon, Network
+from siann.acoustic.training.export import export
+from siann.acoustic.training.network import Muon, Network
 from siann.errors import SiannError
 from siann.files import replacing, write_json
 
 CHUNKS, CHUNK_FRAMES = 24, 256
 PROSODY_WEIGHT = 0.5
 LABEL_SMOOTHING = 0.03
+MIN_STEPS = 30
 SECONDS_BETWEEN_CHECKPOINTS = 30
 
 
@@ -48,8 +47,11 @@ def train_network(example_folders: Sequence[Path], folder: Path, *, epochs: int,
     languages = {examples.info["language"]: examples.info for examples in corpora}
     if len(languages) < len(corpora):
         raise SiannError("--share-with must name a run of the other recipe; use --more-train for more of this language")
-    steps = math.ceil(epochs * sum(len(examples.frames) for examples in corpora) / (CHUNKS * CHUNK_FRAMES))
+    steps = max(
+        MIN_STEPS, math.ceil(epochs * sum(len(examples.frames) for examples in corpora) / (CHUNKS * CHUNK_FRAMES))
+    )
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    # On the CPU, making a batch takes about a fifth of the time of learning from it.
     workers = jobs - 1 if device.type == "cuda" else (jobs + 2) // 4
     torch.set_num_threads(max(1, jobs - workers))
     torch.set_flush_denormal(True)
@@ -57,7 +59,11 @@ def train_network(example_folders: Sequence[Path], folder: Path, *, epochs: int,
     torch.manual_seed(0)
 
     network = Network(languages).to(device)
-    inner = [layer[0].weight for layer in network.modules() if isinstance(layer, nn.Sequential) and isinstance(layer[-1], nn.ReLU)]
+    inner = [
+        layer[0].weight
+        for layer in network.modules()
+        if isinstance(layer, nn.Sequential) and isinstance(layer[-1], nn.ReLU)
+    ]
     outer = [weight for weight in network.parameters() if all(weight is not other for other in inner)]
     optimisers = [Muon(inner, lr=0.02, weight_decay=0.03), torch.optim.AdamW(outer, lr=0.003, weight_decay=0.01)]
     state_counts = {code: torch.ones(len(info["outputs"]), dtype=torch.float64) for code, info in languages.items()}
@@ -71,12 +77,16 @@ def train_network(example_folders: Sequence[Path], folder: Path, *, epochs: int,
             part.load_state_dict(state)  # type: ignore[attr-defined]
         print(f"  resuming at step {first} of {steps}", file=sys.stderr)
 
-    loader = torch.utils.data.DataLoader(Batches(corpora), batch_size=None, sampler=range(first, steps), num_workers=workers)
+    loader = torch.utils.data.DataLoader(
+        Batches(corpora), batch_size=None, sampler=range(first, steps), num_workers=workers
+    )
     last_save, losses = time.monotonic(), []
     for step, batch in enumerate(loader, first + 1):
         for optimiser in optimisers:
             # Warm up briefly, hold, then fall to nothing over the last 70 %.
-            optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * min(1, step / 20, (1 - (step - 1) / steps) / 0.7)
+            optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * min(
+                1, step / 20, (1 - (step - 1) / steps) / 0.7
+            )
             optimiser.zero_grad()
         hidden = network.encoder(torch.cat([clip.features for clip in batch]).to(device).transpose(1, 2))
         terms = []
@@ -91,49 +101,22 @@ def train_network(example_folders: Sequence[Path], folder: Path, *, epochs: int,
             with replacing(checkpoint) as scratch:
                 states = [part.state_dict() for part in parts]  # type: ignore[attr-defined]
                 torch.save({"identity": identity, "step": step, "counts": state_counts, "parts": states}, scratch)
-            print(f"step {step} of {steps}: state and prosody losses {np.mean(losses, axis=0).round(3)}", file=sys.stderr)
+            print(
+                f"step {step} of {steps}: state and prosody losses {np.mean(losses, axis=0).round(3)}", file=sys.stderr
+            )
             last_save, losses = time.monotonic(), []
 
-    for code, info in languages.items():
-        export(network.cpu(), code, info["outputs"], state_counts[code], folder / f"{code}.onnx")
+    for code, examples in zip(languages, corpora, strict=True):
+        export(network.cpu(), examples, state_counts[code], folder / f"{code}.onnx")
     write_json(folder / "trained.json", {code: info["digest"] for code, info in languages.items()})
 
 
 def _losses(states: Tensor, prosody: Tensor, true_states: Tensor, true_classes: Tensor) -> list[Tensor]:
-    state_loss = nn.functional.cross_entropy(states.flatten(0, 1), true_states.flatten(), label_smoothing=LABEL_SMOOTHING)
+    state_loss = nn.functional.cross_entropy(
+        states.flatten(0, 1), true_states.flatten(), label_smoothing=LABEL_SMOOTHING
+    )
     # A tone after sandhi may be one of several, so the loss asks only that some allowed class be likely.
     labelled = true_classes > 0
     allowed = (true_classes[labelled, None] >> torch.arange(prosody.shape[2], device=prosody.device)) & 1
     likely = prosody[labelled].log_softmax(1).masked_fill(allowed == 0, -1e9).logsumexp(1)
     return [state_loss, -likely.sum() / max(1, len(likely))]
-
-
-class _OneLanguage(nn.Module):
-    def __init__(self, encoder: nn.Module, heads: nn.Module) -> None:
-        super().__init__()
-        self.encoder, self.heads = encoder, heads
-
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        return self.heads(self.encoder(features.transpose(1, 2)))
-
-
-def export(network: Network, code: str, outputs: Sequence[int], state_counts: Tensor, path: Path) -> None:
-    """The state outputs become log-likelihoods, up to a constant for each frame, by dividing by their priors."""
-    heads = copy.deepcopy(network.heads[code])
-    assert isinstance(heads, Heads) and heads.states.bias is not None
-    rows = [frame * len(outputs) + output for frame in range(2) for output in outputs]
-    # Silence is so common that dividing by its whole prior would hand pauses to the quietest phone.
-    priors = state_counts.clamp(max=state_counts.sum() * 4 / len(outputs)) / state_counts.sum()
-    heads.states.weight.data = heads.states.weight.data[rows]
-    heads.states.bias.data = (heads.states.bias.data - priors.log().float().repeat(2))[rows]
-    names = ["features", "states", "prosody"]
-    with replacing(path) as scratch, warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            _OneLanguage(network.encoder, heads).eval(),
-            (torch.zeros(1, 64, NETWORK_INPUTS),),
-            str(scratch),
-            input_names=names[:1],
-            output_names=names[1:],
-            dynamic_axes={name: {1: "frames"} for name in names},
-            dynamo=False,
-        )

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from siann.acoustic.aligned import AlignedWord
-from siann.acoustic.training.augment import Plan, move_stress, random_voice, resynthesise
 from siann.acoustic.model import PROMOTED, STRESSED, UNSTRESSED
+from siann.acoustic.training.augment import Plan, move_stress, random_voice, resynthesise
 from siann.audio.distort import distort
 from siann.audio.pitch import VOICED, track_pitch
 from siann.audio.psola import find_pulses
@@ -44,7 +44,9 @@ def with_stress_moved(
     for word, stressed in zip(words, places, strict=True):
         syllables = word.syllables if stressed is not None else []
         for place, syllable in enumerate(syllables):
-            plan.classes[syllable.nucleus : syllable.nucleus_end - 1] = 1 << (STRESSED if place == stressed else UNSTRESSED)
+            plan.classes[syllable.nucleus : syllable.nucleus_end - 1] = 1 << (
+                STRESSED if place == stressed else UNSTRESSED
+            )
         move_stress(plan, frames, slice(word.bounds[0], word.bounds[-1]), random)
         moved.append(next((i for i, s in enumerate(syllables) if plan.classes[s.nucleus] == 1 << PROMOTED), None))
     return resynthesise(samples, find_pulses(samples, track.hz, voiced), voiced, plan, 1.0)[0], moved

@@ -1,0 +1,58 @@
+import shutil
+
+import pytest
+from helpers import ROOT, run, say_english, say_taiwanese
+from hypothesis import settings
+from siann.audio.source import wav_bytes
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+def make_checkout(folder):
+    """The recipes in a scratch folder, with a space and Han characters in its name, on this checkout's environment."""
+    folder = folder / "checkout 台語"
+    shutil.copytree(
+        ROOT / "egs", folder / "egs", symlinks=True, ignore=shutil.ignore_patterns("data", "exp", "downloads")
+    )
+    shutil.copy(ROOT / "run.sh", folder)
+    for name in ("steps", "utils", "local", "path.sh", "cmd.sh"):
+        (folder / name).symlink_to(ROOT / name)
+    return folder
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return make_checkout(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A checkout in which ./run.sh has run both recipes."""
+    folder = make_checkout(tmp_path_factory.mktemp("demo"))
+    run("./run.sh", cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def stress_demo(demo):
+    return demo / "egs/stress_en"
+
+
+@pytest.fixture(scope="session")
+def kws_demo(demo):
+    return demo / "egs/kws_tw"
+
+
+@pytest.fixture(scope="session")
+def sentence(tmp_path_factory):
+    path = tmp_path_factory.mktemp("speech") / "my sentence.wav"
+    path.write_bytes(wav_bytes(say_english("the computer is on the table")))
+    return path
+
+
+@pytest.fixture(scope="session")
+def command(tmp_path_factory):
+    path = tmp_path_factory.mktemp("speech") / "指令.wav"
+    path.write_bytes(wav_bytes(say_taiwanese("tshiánn-lí khui-líng-khì to-siā")))
+    return path

@@ -1,0 +1,51 @@
+import csv
+import io
+import os
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from siann.corpora import demo
+from siann.corpora.espeak import Synthesiser, Voice
+from siann.text.english import English
+from siann.text.taiwanese import Taiwanese
+
+ROOT = Path(__file__).parent.parent
+synthesiser = cache(Synthesiser)
+
+
+def run(*command, cwd=ROOT, status=0, stdin=None, env=None):
+    """A list of words, or one line of Bash."""
+    words = ["bash", "-eo", "pipefail", "-c", command[0]] if len(command) == 1 else [str(word) for word in command]
+    done = subprocess.run(words, cwd=cwd, input=stdin or b"", capture_output=True, env={**os.environ, **(env or {})})
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace")
+    assert done.returncode == status, done.stdout[-2000:] + done.stderr[-4000:]
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
+
+
+def say_english(text):
+    words = (demo.english_phonemes(word.pronunciations[0]) for word in English().words(text))
+    return np.pad(synthesiser().say(" ".join(words), Voice("en-us", 140, 50, 60)), 4000)
+
+
+def say_taiwanese(text):
+    words = (demo.taiwanese_phonemes(word.pronunciations[0]) for word in Taiwanese().words(text))
+    return np.pad(synthesiser().say(" ".join(words), Voice("cmn+f2", 140, 50, 60)), 4000)
+
+
+def voiced(hz, rate=16000):
+    """A buzz whose frequency at each sample is `hz`."""
+    phase = 2 * np.pi * np.cumsum(hz) / rate
+    return (0.2 * sum(np.sin(k * phase) / k for k in range(1, 7))).astype(np.float32)
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode() if isinstance(text, str) else text)
+    return path

@@ -1,0 +1,121 @@
+import http.server
+import io
+import json
+import os
+import tarfile
+import threading
+
+import pytest
+from helpers import write
+from siann import SiannError
+from siann.corpora.download import download_corpus
+from siann.corpora.prepare import load_corpus
+
+
+def load(folder):
+    corpus = load_corpus(str(folder), None, folder)
+    return corpus, [u for split in corpus.splits.values() for u in split]
+
+
+def test_speechocean_with_either_ending(tmp_path):
+    scores = {}
+    for split, speakers in (("train", "12345"), ("test", "6")):
+        write(tmp_path / split / "wav.scp", "".join(f"{s}0\tWAVE/S{s}/{s}0.WAV\n" for s in speakers))
+        write(tmp_path / split / "text", "".join(f"{s}0\tA TABLE\n" for s in speakers))
+        write(tmp_path / split / "utt2spk", "".join(f"{s}0 {s}\n" for s in speakers))
+        for s in speakers:
+            write(tmp_path / f"WAVE/S{s}/{s}0.{'WAV' if s < '4' else 'opus'}", "")
+            scores[f"{s}0"] = {"words": [{"stress": 10}, {"stress": 5}]}
+    write(tmp_path / "resource/scores.json", json.dumps(scores))
+    corpus, utterances = load(tmp_path)
+    assert {name: len(own) for name, own in corpus.splits.items()} == {"train": 4, "dev": 1, "test": 1}
+    assert all(os.path.exists(u.source.location) for u in utterances)  # noqa: PTH110
+    assert [corpus.labels["60", index].is_correct for index in (0, 1)] == [True, False]
+
+
+def test_place_names_split_by_name(tmp_path):
+    names = [f"{initial}a-lōo" for initial in "ptkmnlhsbg"]
+    texts = [
+        *names,
+        *(name.upper().replace("-", " ") for name in names),
+        "Khe/Khue-té",
+        "Tâi-pak (Báng-kah)",
+        "Ke-lâng",
+    ]
+    write(
+        tmp_path / "public/1/bunji/KipTehomiaData.csv",
+        "\ufeff臺灣台語_羅馬字,音檔\n" + "".join(f"{t},{i}_名.mp3\n" for i, t in enumerate(texts)),
+    )
+    for i in range(len(texts) - 1):
+        write(tmp_path / f"public/1/imtong/{i}_名.opus", "")
+    corpus, utterances = load(tmp_path)
+    assert len(utterances) == 21 and [problem.where[-2:] for problem in corpus.left_out] == ["23", "24"]
+    assert sum(len({u.text[:2].lower() for u in split}) for split in corpus.splits.values()) == 11
+
+
+def test_common_voice_split_by_speaker(tmp_path):
+    rows = [f"speaker{i % 10}\t{i}.mp3\t喙（chhùi）" for i in range(20)] + ["speaker0\t20.mp3\t雞（ke | kue）"]
+    write(tmp_path / "validated.tsv", "\n".join(["client_id\tpath\tsentence", *rows]))
+    for i in range(21):
+        write(tmp_path / f"clips/{i}.mp3", "")
+    corpus, utterances = load(tmp_path)
+    assert {u.text for u in utterances} == {"chhùi"} and len(corpus.left_out) == 1
+    assert [len({u.speaker for u in split}) for split in corpus.splits.values()] == [8, 1, 1]
+
+
+def test_suisiann(tmp_path):
+    write(
+        tmp_path / "SuiSiann.csv",
+        "音檔,漢字,羅馬字\n" + "".join(f'ImTong/SuiSiann_{i}.wav,好,"{c}ó, hó."\n' for i, c in enumerate("hkpt")),
+    )
+    for i in range(4):
+        write(tmp_path / f"ImTong/SuiSiann_{i}.wav", "")
+    assert sorted(u.text for u in load(tmp_path)[1]) == ["hó, hó.", "kó, hó.", "pó, hó.", "tó, hó."]
+
+
+def archive(name, content):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+        member = tarfile.TarInfo(name)
+        member.size = len(content)
+        tar.addfile(member, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+@pytest.fixture
+def server():
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            first = int(self.headers.get("Range", "bytes=0-")[6:-1])
+            served.starts.append(first)
+            self.send_response(206 if first else 200)
+            self.send_header("Content-Length", len(served.body) - first)
+            self.end_headers()
+            self.wfile.write(served.body[first : served.cut])
+
+    served = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+    served.starts, served.cut, served.url = [], None, f"http://127.0.0.1:{served.server_port}/corpus.tar.gz"
+    threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
+    yield served
+    served.shutdown()
+    served.server_close()
+
+
+def test_a_broken_download_resumes(server, tmp_path):
+    content = os.urandom(9000)
+    server.body, server.cut = archive("corpus/a", content), 4000
+    with pytest.raises(SiannError, match="resume"):
+        download_corpus(server.url, tmp_path / "corpus")
+    assert not (tmp_path / "corpus").exists()
+    server.cut = None
+    assert (download_corpus(server.url, tmp_path / "corpus") / "a").read_bytes() == content
+    assert server.starts == [0, 4000]
+
+
+@pytest.mark.parametrize("fault", ["escapes", "damaged"])
+def test_a_bad_archive_leaves_nothing(server, tmp_path, fault):
+    server.body = bytearray(archive("../outside" if fault == "escapes" else "corpus/a", os.urandom(9000)))
+    server.body[5000] ^= fault == "damaged"
+    with pytest.raises(SiannError, match="damaged or unsafe"):
+        download_corpus(server.url, tmp_path / "downloads/corpus")
+    assert [path.name for path in tmp_path.rglob("*")] == ["downloads"]

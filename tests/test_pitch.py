@@ -1,0 +1,62 @@
+import itertools
+
+import numpy as np
+import pytest
+import siann
+from helpers import voiced
+from siann.acoustic.training.augment import Plan, resynthesise
+from siann.audio.pitch import _best_path
+from siann.audio.psola import find_pulses
+
+
+@pytest.mark.parametrize("hz", [62, 85, 110, 147, 220, 311, 440, 587])
+@pytest.mark.parametrize("wave", [voiced, lambda hz: np.sin(2 * np.pi * np.cumsum(hz) / 16000)])
+def test_steady_tones(hz, wave):
+    np.testing.assert_allclose(siann.pitch(wave(np.full(8000, hz))).hz[4:-4], hz, rtol=0.01)
+
+
+@pytest.mark.parametrize(("start", "end"), [(90, 180), (450, 220)])
+def test_glides_are_timed_at_frame_centres(start, end):
+    track = siann.pitch(voiced(np.geomspace(start, end, 44100), 44100), sample_rate=44100)
+    np.testing.assert_allclose(track.hz[4:-4], start * (end / start) ** track.time[4:-4], rtol=0.01)
+
+
+def test_the_contour_stays_level_through_noise_at_word_edges():
+    random = np.random.default_rng(0)
+    hiss, silence = random.normal(0, 0.05, 3200), random.normal(0, 1e-4, 3200)
+    track = siann.pitch(np.concatenate([silence, hiss, voiced(np.full(4800, 130)), hiss, silence]))
+    np.testing.assert_allclose(track.hz, 130, rtol=0.1)
+
+
+def test_volume_is_the_sum_of_absolute_samples():
+    np.testing.assert_allclose(siann.pitch(np.resize([0.5, -0.5], 1600)).volume[1:-1], 480 * 0.5)
+
+
+def test_long_audio_has_no_seams():
+    track = siann.pitch(voiced(150 + 30 * np.sin(np.arange(70 * 16000) / 16000)))
+    np.testing.assert_allclose(track.hz[4:-4], 150 + 30 * np.sin(track.time[4:-4]), rtol=0.01)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_path_is_the_cheapest(seed):
+    random = np.random.default_rng(seed)
+    amdf, weights, places = (
+        random.random((5, 5), np.float32),
+        random.random(5, np.float32),
+        -np.cumsum(random.random(5)),
+    )
+
+    def cost(path):
+        return weights @ amdf[range(5), path] + 0.2 * np.sum(np.diff(places[list(path)]) ** 2)
+
+    assert cost(_best_path(amdf, weights, places, 0.2, 0.0)) == pytest.approx(
+        min(map(cost, itertools.product(range(5), repeat=5)))
+    )
+
+
+def test_resynthesis_changes_pitch_and_length_as_planned():
+    samples, always = voiced(np.full(16000, 220)), np.ones(100, bool)
+    plan = Plan(np.arange(100), np.full(100, 1.5), np.full(100, -7.0), np.zeros(100), np.zeros(100))
+    changed, rows = resynthesise(samples, find_pulses(samples, np.full(100, 220.0), always), always, plan, 0.85)
+    assert len(changed) / 160 == len(rows) == pytest.approx(150, abs=2)
+    assert np.median(siann.pitch(changed).hz) == pytest.approx(220 * 2 ** (-7 / 12), rel=0.02)

@@ -1,0 +1,244 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from helpers import ROOT, run, table, write
+from siann.kaldi.data import read_utterances
+from siann.kaldi.timings import AlignmentFolder
+from siann.kws.methods import METHODS as KEYWORD_METHODS
+
+
+def results(recipe, name):
+    return json.loads((recipe / "exp/demo" / name).read_text())
+
+
+def copy_of(recipe, checkout):
+    for folder in ("data", "exp"):
+        shutil.copytree(recipe / folder, checkout / "egs" / recipe.name / folder, symlinks=True)
+    return checkout / "egs" / recipe.name
+
+
+@pytest.fixture
+def small_corpus(kws_demo, tmp_path):
+    """Two of the demo's voices, as a user's own data directory."""
+    utterances = read_utterances(kws_demo / "data/demo/train")[:72]
+    write(tmp_path / "my corpus/wav.scp", "".join(f"{u.id} {u.source.location}\n" for u in utterances))
+    write(tmp_path / "my corpus/text", "".join(f"{u.id} {u.text}\n" for u in utterances))
+    return tmp_path / "my corpus"
+
+
+@pytest.mark.parametrize(("recipe", "corpus"), [("stress_en", "speechocean762"), ("kws_tw", "tw_placenames")])
+def test_the_reports_say_that_the_speech_is_synthetic(demo, recipe, corpus):
+    for name in ("RESULTS.md", "report.html"):
+        text = (demo / "egs" / recipe / "exp/demo" / name).read_text()
+        assert "synthetic" in text and f"--corpus {corpus}" in text
+    assert "data:image/png" in text and "http" not in text.replace("data:image", "\0").split("\0")[0]
+
+
+def test_the_stress_demo_learns(stress_demo):
+    figures = results(stress_demo, "network/stress_results.json")
+    assert figures["methods"]["default"]["accuracy"]["value"] > 90 > 60 > figures["first_syllable"]["accuracy"]["value"]
+    assert figures["methods"]["default"]["auc"]["value"] > 0.9
+    assert figures["methods"]["svm"]["accuracy"]["value"] > 70
+    assert len(results(stress_demo, "grid/grid.json")["sets"]) == 13
+
+
+def test_the_keyword_demo_learns(kws_demo):
+    assert results(kws_demo, "network/kws_results.json")["methods"]["default"]["eer"]["value"] < 5
+    assert results(kws_demo, "gmm/kws_results.json")["methods"]["cm"]["eer"]["value"] < 10
+
+
+def test_the_reported_stress_accuracy_is_the_commands(stress_demo):
+    rows = table(
+        run("siann", "stress", "--model", "exp/demo/model", "--data", "data/demo/test", cwd=stress_demo).stdout
+    )
+    true = {
+        (row["utt"], row["word_index"]): row["stress"]
+        for row in table((stress_demo / "data/demo/labels.tsv").read_text())
+    }
+    accuracy = 100 * sum(row["heard"] == true[row["utt"], row["word_index"]] for row in rows) / len(rows)
+    assert accuracy == pytest.approx(
+        results(stress_demo, "network/stress_results.json")["methods"]["default"]["accuracy"]["value"], abs=1
+    )
+
+
+def test_the_recipes_hits_are_the_commands(kws_demo):
+    done = run(
+        "siann",
+        "spot",
+        "--model",
+        "exp/demo/model",
+        "--keywords",
+        "keywords/demo.txt",
+        "--data",
+        "data/demo/test",
+        "--nj",
+        2,
+        cwd=kws_demo,
+    )
+    (stored,) = kws_demo.glob("exp/demo/search/default-*/hits.tsv")
+    found, expected = ([list(row.values())[:4] for row in table(text)] for text in (done.stdout, stored.read_text()))
+    assert found == expected and len(found) > 30
+
+
+@pytest.mark.parametrize("system", ["gmm", "network"])
+def test_every_keyword_method_runs_on_either_model(kws_demo, system):
+    from siann import Spotter
+
+    utterance = next(u for u in read_utterances(kws_demo / "data/demo/train") if "kong1-hng5" in u.text)
+    for method in KEYWORD_METHODS:
+        hits = Spotter(
+            ["公園", "ji̍t-pún-gí"], kws_demo / f"exp/demo/{system}/model", method=method, near_misses=True
+        ).spot(utterance.source)
+        assert max(hits, key=lambda hit: hit.score).keyword == "公園", method
+
+
+def test_ctm_and_textgrid_alignments_agree(stress_demo):
+    ctm, grids = (AlignmentFolder(stress_demo / "exp/demo/ali" / name) for name in ("dev", "dev/textgrids"))
+    for utterance in read_utterances(stress_demo / "data/demo/dev")[:9]:
+        one, other = (
+            [(round(a, 2), round(b, 2), label) for tier in own.tiers(utterance) for a, b, label in tier]
+            for own in (ctm, grids)
+        )
+        assert one == other and [label for *_, label in one[: len(utterance.text.split())]] == utterance.text.split()
+
+
+def test_swapping_keywords_redoes_nothing_else(kws_demo, checkout, tmp_path):
+    recipe = copy_of(kws_demo, checkout)
+    before = {path: path.stat().st_mtime_ns for path in recipe.glob("exp/demo/**/*") if path.is_file()}
+    write(tmp_path / "my list.txt", "\ufeff=<b>$(touch pwned) | kong hn̂g\r\n")
+    run(recipe / "run.sh", "--stage", 9, "--keywords", "my list.txt", cwd=tmp_path)
+    assert [path.name for path, date in before.items() if path.stat().st_mtime_ns != date] == ["RESULTS.md"]
+    (hits,) = recipe.glob("exp/demo/search/my_list-*/hits.tsv")
+    assert {row["keyword"] for row in table(hits.read_text())} == {"'=<b>$(touch pwned)"}
+    assert not list(tmp_path.rglob("pwned"))
+    assert (
+        "bad.txt:2:"
+        in run(recipe / "run.sh", "--stage", 9, "--keywords", write(tmp_path / "bad.txt", "公園\nxyz"), status=1).stderr
+    )
+
+
+def test_nothing_stale_is_used(kws_demo, checkout):
+    recipe = copy_of(kws_demo, checkout)
+
+    def refusal(*options):
+        return run(recipe / "run.sh", "--stage", 9, *options, status=1).stderr
+
+    assert "run with --epochs '2', not '3'" in refusal("--epochs", 3)
+    (recipe / "exp/demo/tone/tone.npz").unlink()
+    assert "tone.npz, which is gone; run with --stage 7" in refusal()
+    write(recipe / "conf/mfcc.conf", "--dither=0\n--num-ceps=12\n")
+    assert "conf/mfcc.conf changed; run with --stage 2" in refusal()
+    run(recipe / "run.sh", "--stage", 2, "--stop-stage", 2)
+    assert not (recipe / "exp/demo/RESULTS.md").exists()
+    assert "run with --stage 3" in refusal()
+
+
+def test_missing_inputs_name_the_stage_to_run(checkout):
+    assert (
+        "has not been run to its end; run with --stage 0"
+        in run(checkout / "egs/stress_en/run.sh", "--stage", 4, status=1).stderr
+    )
+    assert "  10  Report" in run(checkout / "egs/stress_en/run.sh", "--help").stdout
+
+
+def test_a_users_folder_is_never_written_to(checkout):
+    mine = write(checkout / "egs/kws_tw/data/mine/text", "a b\n")
+    assert "--name" in run(checkout / "egs/kws_tw/run.sh", "--corpus", mine.parent, status=1).stderr
+    assert list(mine.parent.iterdir()) == [mine]
+
+
+def test_a_killed_run_is_not_trusted_and_a_rerun_is_the_same(kws_demo, checkout):
+    recipe = copy_of(kws_demo, checkout)
+    shutil.rmtree(recipe / "exp/demo/kaldi")
+    first = subprocess.Popen([recipe / "run.sh", "--stage", "3"], start_new_session=True, stderr=subprocess.DEVNULL)
+    try:
+        while not (recipe / "exp/demo/kaldi/mono/final.occs").exists() and first.poll() is None:
+            time.sleep(0.05)
+        assert "another run is using it" in run(recipe / "run.sh", status=1).stderr
+    finally:
+        os.killpg(first.pid, signal.SIGKILL)
+        first.wait()
+    run("flock", recipe / "exp/demo/.siann", "true")
+    assert "run with --stage 3" in run(recipe / "run.sh", "--stage", 4, status=1).stderr
+    run(recipe / "run.sh", "--stage", 3, "--stop-stage", 4)
+    assert (recipe / "exp/demo/ali/test/phones.ctm").read_text() == (
+        kws_demo / "exp/demo/ali/test/phones.ctm"
+    ).read_text()
+
+
+def test_a_users_model_lattices_and_alignments_replace_their_stages(kws_demo, checkout, tmp_path):
+    theirs, recipe = kws_demo / "exp/demo", checkout / "egs/kws_tw"
+    for split in ("dev", "test"):
+        shutil.copytree(theirs / f"gmm/decode_{split}", tmp_path / "lattices" / split)
+    done = run(
+        *(
+            recipe / "run.sh",
+            "--corpus",
+            kws_demo / "data/demo",
+            "--name",
+            "own",
+            "--epochs",
+            0,
+            "--lang",
+            kws_demo / "data/demo/lang",
+        ),
+        *(
+            "--gmm",
+            theirs / "kaldi/lda",
+            "--lattices",
+            tmp_path / "lattices",
+            "--alignments",
+            theirs / "ali",
+            "--stop-stage",
+            7,
+        ),
+    )
+    assert "iteration" not in done.stderr and not list(recipe.glob("exp/own/gmm/decode*"))
+    rates = "gmm/nbest_test/error_rates.json"
+    assert json.loads((recipe / "exp/own" / rates).read_text()) == pytest.approx(results(kws_demo, rates), abs=0.5)
+    assert (recipe / "exp/own/model/costs_cm.tsv").exists()
+
+
+def test_a_corpus_with_a_bad_recording_goes_on_without_it(small_corpus, checkout):
+    with (small_corpus / "wav.scp").open("a") as file:
+        file.write("lost nowhere.wav\n")
+    with (small_corpus / "text").open("a") as file:
+        file.write("lost 公園\n")
+    done = run(checkout / "egs/kws_tw/run.sh", "--corpus", small_corpus, "--stop-stage", 0)
+    assert "prepared: 72 of 73" in done.stderr and "wav.scp:73: 'lost'" in done.stderr
+
+
+@pytest.mark.skipif(
+    not shutil.which("slurmctld", path=f"{os.environ['PATH']}:/usr/sbin"), reason="needs Slurm's daemons"
+)
+def test_slurm_gives_a_local_runs_results(kws_demo, checkout, tmp_path_factory):
+    recipe, cluster = copy_of(kws_demo, checkout), tmp_path_factory.mktemp("slurm")
+    env = {"SLURM_CONF": str(cluster / "slurm.conf"), "train_cmd": "slurm.py --mem 2G"}
+    run(ROOT / "local/test_cluster.sh", "start", cluster)
+    try:
+        run(recipe / "run.sh", "--stage", 8, env=env)
+        assert (recipe / "exp/demo/RESULTS.md").read_text() == (kws_demo / "exp/demo/RESULTS.md").read_text()
+        run(
+            "steps/align.sh",
+            "--cmd",
+            "slurm.py",
+            "data/demo/dev",
+            "data/demo/lang",
+            "exp/demo/kaldi/lda",
+            "exp/ali",
+            cwd=recipe,
+            env=env,
+        )
+        assert (recipe / "exp/ali/ali.2.gz").read_bytes() == (recipe / "exp/demo/ali/dev/kaldi/ali.2.gz").read_bytes()
+        for job in ("test JOB = 1", "test JOB = 1 || scancel $SLURM_JOB_ID && sleep $((JOB * 9 - 9))"):
+            assert (
+                "1 of 2 jobs failed; see log/2.log"
+                in run("slurm.py", "JOB=1:2", "log/JOB.log", *job.split(), cwd=recipe, env=env, status=1).stderr
+            )
+    finally:
+        run(ROOT / "local/test_cluster.sh", "stop", cluster)

@@ -1,0 +1,105 @@
+import shutil
+
+import pytest
+from helpers import ROOT, run, write
+
+SCRIPT = f"""#!/usr/bin/env bash
+# Says its options.
+set -euo pipefail
+num_jobs=2  # how many
+fast=false
+title=
+arguments=1
+. '{ROOT}/utils/parse_options.sh'
+echo "$num_jobs $fast $title $1"
+"""
+
+
+@pytest.fixture
+def script(tmp_path):
+    return write(tmp_path / "script.sh", SCRIPT)
+
+
+def test_the_command_line_wins_over_a_config_file(script, tmp_path):
+    config = write(tmp_path / "conf", '\ufeffnum_jobs=7  # many\r\n\r\nfast = true\r\ntitle="$(touch x) y"')
+    assert (
+        run("bash", script, "--num-jobs=08", "--config", config, "end", cwd=tmp_path).stdout
+        == "8 true $(touch x) y end\n"
+    )
+    assert "--num-jobs 2  # how many" in run("bash", script, "--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--jobs 2 x", "no option --jobs"),
+        ("--num-jobs abc x", "whole number"),
+        ("--fast yes x", "true or false"),
+        ("--PATH y x", "no option"),
+        ("--title", "needs a value"),
+        ("x y", "expected 1"),
+    ],
+)
+def test_bad_options_are_refused(script, words, message):
+    assert message in run("bash", script, *words.split(), status=1).stderr
+
+
+def test_jobs_get_their_numbers_and_a_shell(tmp_path):
+    run(
+        "run.py",
+        "--mem",
+        "2G",
+        "N=1:3",
+        "--num-threads",
+        "1",
+        "log/N.log",
+        "echo",
+        "a  N",
+        "|",
+        "tr",
+        "a",
+        "b",
+        ">",
+        "outN",
+        cwd=tmp_path,
+    )
+    assert [(tmp_path / f"out{n}").read_text() for n in (1, 2, 3)] == ["b  1\n", "b  2\n", "b  3\n"]
+
+
+def test_the_job_limit_holds(tmp_path):
+    run(
+        "run.py",
+        "--max-jobs-run",
+        1,
+        "JOB=1:3",
+        "JOB.log",
+        "mkdir",
+        "busy",
+        "&&",
+        "sleep",
+        "0.05",
+        "&&",
+        "rmdir",
+        "busy",
+        cwd=tmp_path,
+    )
+    assert len(list(tmp_path.glob("*.log"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("job", "shown"),
+    [("ls absentJOB | cat", "absent1"), ("kill -9 $PPID", "did not finish"), ("echo JOB > /dev/full", "No space")],
+)
+def test_a_failed_job_shows_the_end_of_its_log(tmp_path, job, shown):
+    message = run("run.py", "JOB=1:2", "log/JOB.log", *job.split(), cwd=tmp_path, status=1).stderr
+    assert "2 of 2 jobs failed; see log/1.log" in message and shown in message
+
+
+def test_without_a_manager_or_kaldi_one_message_says_what_to_install(tmp_path):
+    for name in ("local/setup.sh", "path.sh", "environment.yml", "pyproject.toml"):
+        write(tmp_path / name, (ROOT / name).read_text())
+    (tmp_path / "bin").mkdir()
+    for tool in ("bash", "dirname", "readlink", "cat", "cksum", "rm"):
+        (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
+    bare = {"PATH": str(tmp_path / "bin"), "MAMBA_EXE": "", "CONDA_EXE": "", "KALDI_ROOT": ""}
+    assert "Install micromamba" in run("bash", "local/setup.sh", cwd=tmp_path, env=bare, status=1).stderr

@@ -1,0 +1,43 @@
+import shutil
+import sys
+
+from helpers import ROOT, run, table, write
+from siann.acoustic.folder import SHIPPED
+
+
+def test_the_shipped_models_are_small_and_have_cards():
+    for model in ("en", "tw"):
+        assert sum(path.stat().st_size for path in (SHIPPED / model).iterdir()) <= 8_000_000
+        assert "Licence" in (SHIPPED / model / "README.md").read_text()
+
+
+def test_the_wheel_works_in_a_plain_environment(tmp_path, sentence, command):
+    shutil.copytree(
+        ROOT / "python", tmp_path / "source/python", ignore=shutil.ignore_patterns("__pycache__", "*.egg-info")
+    )
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, tmp_path / "source")
+    run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "./source", cwd=tmp_path)
+    shutil.rmtree(tmp_path / "source")
+    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    run("venv/bin/pip install --quiet --no-compile siann-*.whl", cwd=tmp_path)
+
+    def installed(*words):
+        return run(*words, cwd=tmp_path, env={"PATH": str(tmp_path / "venv/bin")}).stdout
+
+    text = "the computer is on the table"
+    assert [row["heard"] for row in table(installed("siann", "stress", sentence, text))] == ["2", "1"]
+    assert [line.split()[4] for line in installed("siann", "align", sentence, text).splitlines()] == text.split()
+    assert len(table(installed("siann", "pitch", sentence))) > 100
+    assert [
+        row["keyword"]
+        for row in table(installed("siann", "spot", "--keywords", write(tmp_path / "list", "多謝"), command))
+    ] == ["多謝"]
+    assert (
+        installed(
+            "python",
+            "-c",
+            "import siann, importlib.util as u; siann.Aligner(); print(u.find_spec('torch'), u.find_spec('sklearn'))",
+        )
+        == "None None\n"
+    )
