@@ -39,9 +39,11 @@ start_recipe() {
   claim_folders "$data" "$exp"
 }
 
-# Runs a Python stage through the dispatcher, with --nj workers in one job. Usage: python_job LOG_NAME COMMAND...
+# Runs a Python stage whose workers share one model, as one job that must fit on one machine.
+# Usage: python_job LOG_NAME COMMAND...
 python_job() {
-  $train_cmd --num-threads "$nj" "$exp/log/$1.log" siann-recipe "$2" --nj "$nj" "${@:3}"
+  local workers=$((nj < 8 ? nj : 8))
+  $train_cmd --num-threads "$workers" JOB=1:1 "$exp/log/$1.log" siann-recipe "$2" --nj "$workers" "${@:3}"
   grep '^  ' "$exp/log/$1.log" | grep -v ': [0-9]* of [0-9]*$' >&2 || true
 }
 

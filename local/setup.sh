@@ -8,12 +8,10 @@ cd "$root"
 . ./path.sh
 
 manager=$(command -v micromamba || command -v mamba || command -v conda || echo "${MAMBA_EXE:-${CONDA_EXE:-}}")
-version=$(cat environment.yml pyproject.toml <(echo "$root") | cksum)
 
 # Two recipes may start at once in a fresh clone.
 if command -v flock >/dev/null; then exec 8>.env.lock && flock 8; fi
 
-is_current() { [ -f "$env/.$1" ] && [ "$(cat "$env/.$1")" = "$version" ]; }
 pip_install() { "$env/bin/python" -m pip install --quiet --root-user-action ignore --editable ".[$1]"; }
 
 make_environment() {
@@ -37,7 +35,7 @@ make_environment() {
 
 install() {
   case $1 in
-    recipes) make_environment; pip_install recipes ;;
+    programs) make_environment ;;
     network)
       # PyPI's PyTorch brings gigabytes of CUDA libraries, which only a machine with a GPU can use.
       if [ -d "$env/conda-meta" ] && [ -n "$manager" ] && ! nvidia-smi >/dev/null 2>&1; then
@@ -45,13 +43,15 @@ install() {
       else
         pip_install network
       fi ;;
-    test | peers) pip_install "$1" ;;
+    recipes | test | peers) pip_install "$1" ;;
     *) echo "$0: no part named '$1'; the parts are network, test and peers" >&2; exit 2 ;;
   esac
 }
 
-for part in recipes "$@"; do
-  if ! is_current "$part"; then
+for part in programs recipes "$@"; do
+  # An environment holds its own path, so a moved checkout needs a new one.
+  version=$root/$(if [ "$part" = programs ]; then cksum <environment.yml; else cksum <pyproject.toml; fi)
+  if [ "$(cat "$env/.$part" 2>/dev/null)" != "$version" ]; then
     echo "Installing '$part' in $env (first use only)" >&2
     install "$part" >&2
     echo "$version" >"$env/.$part"

@@ -3,7 +3,8 @@
 
 feats=ark,s,cs:$dir/tmp/feats.JOB.ark
 ali="ark,s,cs:gunzip -c $dir/ali.JOB.gz |"
-write_ali="ark:| gzip -1 >$dir/ali.JOB.gz"
+# Kaldi only warns when a pipe of its own fails, as on a full disk, so the shell does the piping.
+write_ali=(ark:- \| gzip -1 \> "$dir/ali.JOB.gz")
 silence=$(cat "$lang/phones/silence.csl")
 
 each_job() { $cmd JOB=1:"$nj" "$dir/log/$1.JOB.log" "${@:2}"; }
@@ -65,7 +66,7 @@ compile_graphs() {
 # Usage: align MODEL [BEAM]
 align() {
   each_job align gmm-align-compiled --transition-scale=1.0 --acoustic-scale=0.1 --self-loop-scale=0.1 \
-    --beam="${2:-10}" --retry-beam=40 "$1" "ark:$dir/tmp/graphs.JOB" "$feats" "$write_ali"
+    --beam="${2:-10}" --retry-beam=40 "$1" "ark:$dir/tmp/graphs.JOB" "$feats" "${write_ali[@]}"
 }
 
 # One EM iteration on the current alignments. Usage: reestimate GAUSSIANS [gmm-est options]

@@ -27,7 +27,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], jobs
     last_report = time.monotonic()
     for done, result in enumerate(_results(function, items, min(jobs, len(items))), 1):
         yield result
-        if time.monotonic() - last_report > SECONDS_BETWEEN_REPORTS:
+        if time.monotonic() - last_report > SECONDS_BETWEEN_REPORTS and done < len(items):
             last_report = time.monotonic()
             print(f"  {label}: {done} of {len(items)}", file=sys.stderr, flush=True)
 

@@ -5,8 +5,10 @@ own_lexicon=(${lexicon:+--lexicon "$(linked lexicon "$lexicon")"})
 
 stage_measure() {
   for system in "${systems[@]}"; do
-    python_job "measure_$system" measure-stress "${own_lexicon[@]}" ${alignments:+--alignments "$(linked alignments "$alignments")"} \
-      "$exp/$system/acoustic" "$data" "$exp/ali/train/phones.ctm" "$exp/$system/measured"
+    $decode_cmd JOB=1:"$nj" "$exp/log/measure_$system.JOB.log" siann-recipe measure-stress "${own_lexicon[@]}" \
+      ${alignments:+--alignments "$(linked alignments "$alignments")"} \
+      "$exp/$system/acoustic" "$data" "$exp/ali/train/phones.ctm" "$exp/$system/measured" JOB "$nj"
+    siann-recipe gather-stress "$exp/$system/measured" "$nj"
   done
 }
 

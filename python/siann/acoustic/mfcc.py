@@ -84,7 +84,7 @@ def _kaldi_pitch(wav: bytes, options: Mapping[str, str]) -> np.ndarray:
         flags = [f"--{name}={value}" for name, value in options.items()]
         run_kaldi("compute-kaldi-pitch-feats", *flags, "ark:-", f"ark:{raw.name}", stdin=b"u " + wav)
         text = run_kaldi("process-kaldi-pitch-feats", f"ark:{raw.name}", "ark,t:-")
-    return np.array(text.split()[2:-1] or [0, 0, 0], np.float32).reshape(-1, 3)
+    return np.array(text.split()[2:-1] or [b"0"] * 3, np.float32).reshape(-1, 3)
 
 
 def splice(features: np.ndarray, before: int, after: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+Flag = bool | np.bool_
 NO_LABEL = -1
 # A path's end: its label, its first frame, the frame after its last, its score, and its last row of the trail.
 END = np.dtype([("label", "i4"), ("start", "i4"), ("end", "i4"), ("score", "f4"), ("row", "i4")])
@@ -81,7 +82,7 @@ class GraphBuilder:
 
 @numba.njit(cache=True)
 def viterbi(
-    loglikes: np.ndarray, graph: Graph, start: int, beam: float, floor: float, anywhere: bool, trace: bool
+    loglikes: np.ndarray, graph: Graph, start: int | np.int64, beam: float, floor: float, anywhere: Flag, trace: Flag
 ) -> tuple[np.ndarray, np.ndarray]:
     """Token passing from the state `start`. A token goes once it is `beam` behind the best, or below `floor`.
 

@@ -1,7 +1,7 @@
 """Unbroken pitch by UPDUDP (Chen and Jang, 2008), and volume. Frame t is centred at (t + 0.5) * 10 ms."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numba
 import numpy as np
@@ -20,7 +20,7 @@ LOWPASS_HZ = 900
 # After the low-pass filter, every fourth sample is enough to sum over; lags keep their full resolution.
 DECIMATION = 4
 MARGIN = 3 * HOP
-VOICED = 0.12
+AUDIBLE, VOICED = 0.03, 0.12
 
 _SEMITONES = 12 * np.log2(SAMPLE_RATE / LAGS)
 _TAPS = np.sinc(np.arange(-24, 25) * 2 * LOWPASS_HZ / SAMPLE_RATE) * np.hamming(49)
@@ -57,6 +57,13 @@ def pitch_blocks(audio: Audio, *, sample_rate: int = SAMPLE_RATE) -> Iterator[Pi
 
 
 def track_pitch(samples: np.ndarray, first_frame: int = 0) -> PitchTrack:
+    """Where there is no voice to follow, the contour is drawn straight, so that a faint hum cannot pull it away."""
+    track = updudp(samples, first_frame)
+    heard = track.voicing > AUDIBLE
+    return replace(track, hz=np.interp(track.time, track.time[heard], track.hz[heard])) if heard.any() else track
+
+
+def updudp(samples: np.ndarray, first_frame: int = 0) -> PitchTrack:
     frames = -(-len(samples) // HOP)
     padded = np.zeros(frames * HOP + 2 * MARGIN, np.float32)
     padded[MARGIN : MARGIN + len(samples)] = samples - samples.mean()

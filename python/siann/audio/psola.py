@@ -23,7 +23,7 @@ def find_pulses(samples: np.ndarray, hz: np.ndarray, voiced: np.ndarray) -> np.n
         earliest = pulses[-1] + period - slack
         if earliest + 2 * slack >= len(samples):
             return np.array(pulses)
-        pulses.append(earliest + np.argmax(signed[earliest : earliest + 2 * slack + 1]))
+        pulses.append(earliest + int(np.argmax(signed[earliest : earliest + 2 * slack + 1])))
 
 
 @numba.njit(cache=True, fastmath=True)
@@ -37,7 +37,7 @@ def overlap_add(
         frame = int(position) // HOP
         wanted = (sources[frame] - frame) * HOP + position
         if abs(pulses[index] - wanted) > 4 * LONGEST_PERIOD:
-            index = min(max(np.searchsorted(pulses, int(wanted)), 1), len(pulses) - 2)
+            index = min(max(int(np.searchsorted(pulses, int(wanted))), 1), len(pulses) - 2)
         for step in (1, -1):
             while 1 <= index + step <= len(pulses) - 2 and abs(pulses[index + step] - wanted) < abs(
                 pulses[index] - wanted

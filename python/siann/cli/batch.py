@@ -1,5 +1,6 @@
 """The recordings that a command was given, and running it over them so that one bad file stops no other."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -34,7 +35,7 @@ class Batch:
                 listed = read_values(data / "reco2file_and_channel").items()
                 self.channels = {key: value.split() for key, value in listed if len(value.split()) == 2}
             return
-        if text and text.lower().endswith((".txt", ".lab")) and (" " not in text or Path(text[-250:]).exists()):
+        if text and text.lower().endswith((".txt", ".lab")) and (" " not in text or os.access(text, os.F_OK)):
             text = read_text(text)
         stems = Counter(path.stem for path in set(files))
         names = {path: path.stem if stems[path.stem] == 1 else str(path) for path in files}

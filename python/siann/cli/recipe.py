@@ -225,13 +225,21 @@ def measure_stress(
     data: Path,
     phones_ctm: Path,
     target: Path,
+    job: int,
+    jobs: int,
     alignments: Path | None = None,
     lexicon: Path | None = None,
-    jobs: Jobs = 1,
 ) -> None:
-    from siann.stress.corpus_tables import measure_corpus
+    from siann.stress.corpus_tables import measure_part
 
-    measure_corpus(acoustic, data, phones_ctm, target, alignments=alignments, lexicon=lexicon, jobs=jobs)
+    measure_part(acoustic, data, phones_ctm, target, job=job, jobs=jobs, alignments=alignments, lexicon=lexicon)
+
+
+@app.command()
+def gather_stress(target: Path, jobs: int) -> None:
+    from siann.stress.corpus_tables import gather_parts
+
+    gather_parts(target, jobs)
 
 
 @app.command()

@@ -73,7 +73,8 @@ def prepare_corpus(
     if labels:
         corpus.labels |= read_labels(labels, [u for split in corpus.splits.values() for u in split], language)
 
-    new_ids, summary, kept = {}, {}, 0
+    new_ids: dict[str, str] = {}
+    summary, kept = {}, 0
     for split, utterances in corpus.splits.items():
         utterances = _with_tokens(utterances, language, corpus.left_out, keep_text=keep_text)
         utterances, seconds = with_plain_audio(utterances, target / "wav" / split, corpus.left_out, jobs)

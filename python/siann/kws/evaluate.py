@@ -65,7 +65,7 @@ class Trials:
     def figures(self, chosen: np.ndarray | None = None) -> dict[str, Any]:
         """Over all utterances, or over those whose indices are `chosen`."""
         chosen = np.arange(len(self._searched)) if chosen is None else chosen
-        seconds, kept = sum(self._searched[index].seconds for index in chosen), set(chosen.tolist())
+        seconds, kept = sum(self._searched[index].seconds for index in chosen.tolist()), set(chosen.tolist())
         references = {
             (keyword, index): [self._times(index, first, last) for first, last in spans]
             for (keyword, index), spans in self._occurrences.items()
@@ -87,8 +87,9 @@ class Trials:
             [np.searchsorted(alarms, np.geomspace(1e-5, 1, CURVE_POINTS)), np.flatnonzero(np.diff(misses)) + 1]
         )
         points = np.unique(wanted.clip(1, len(alarms) - 1))
+        points = points[curve.thresholds[points] > 0]
         return {
-            "thresholds": curve.thresholds[points].clip(0),
+            "thresholds": curve.thresholds[points],
             "misses": 100 * misses[points],
             "alarms": 100 * alarms[points],
         }

@@ -58,7 +58,7 @@ def run_experiment(
     defaults = [method for method in arrays["methods"] if method.startswith("default")]
     spotters = {method: spotter(listed, method) for method in (*defaults, *(PAPER_METHODS if language.tonal else ()))}
     results: dict[str, Any] = {"fit": notes, "conditions": {}}
-    lists, tones = None, []
+    lists = None
     if nbest:
         penalty = notes["insertion_penalty"]["chosen"]
         results["phone_error_rate"] = read_json(nbest / "error_rates.json")[penalty]

@@ -149,12 +149,12 @@ class _Fitter:
         self.model["log_durations"] = (np.bincount(phones, logs, size) + 3 * logs.mean()) / (
             np.bincount(phones, minlength=size) + 3
         )
-        self.model["fillers"] = {"weights": fillers.filler_weights(sum(own.fillers for own in clean))}  # type: ignore[arg-type]
+        self.model["fillers"] = {"weights": fillers.filler_weights(np.sum([own.fillers for own in clean], axis=0))}
         self._pairs = [pair for own in clean for pair in own.pairs]
         self.model["costs"] = {
-            "pm": costs.penalty_costs(sum(own.contests for own in clean)),
+            "pm": costs.penalty_costs(np.sum([own.contests for own in clean], axis=0)),
             "ld": costs.edit_distance_costs(size),
-        }  # type: ignore[arg-type]
+        }
 
     def fit_paper_methods(self) -> None:
         keywords = read_keywords(self._phrases[:PAPER_KEYWORDS], self.aligner.language)

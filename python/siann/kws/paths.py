@@ -100,7 +100,8 @@ class Paths:
         """Also each path's start state, and each state's phone. A pause belongs to no phone."""
         builder, pause_columns = GraphBuilder(), self._units.free[self._units.pause]
         children: dict[tuple[int, object], int] = {}
-        starts, owners = [], []
+        starts: list[int] = []
+        owners: list[int] = []
         for path, steps in enumerate(self._steps):
             if not (shared and starts):
                 state = builder.state()

@@ -100,31 +100,18 @@ class Spotter:
         if not self._near_misses:
             return rows[rows["accepted"]]
         # A keyword too long for the recording still gets its row.
-        unfit = np.setdiff1d(np.arange(len(self.keywords)), rows["keyword"]) if ends.start <= 0 else []
+        unfit = np.setdiff1d(np.arange(len(self.keywords) if ends.start <= 0 else 0), rows["keyword"])
         empty = np.zeros(len(unfit), rows.dtype)
         empty["keyword"], empty["end"] = unfit, len(hearing.deficits)
         return np.concatenate([rows, empty])
 
     def hits(self, rows: np.ndarray, first_frame: int = 0) -> list[Hit]:
         """Timed as if what was heard began at `first_frame`."""
-        hits = []
-        for number, start, end, score, accepted, *measures in rows[
-            ["keyword", "start", "end", "score", "accepted", *SHOWN_MEASURES]
-        ].tolist():
-            keyword, times = (
-                self.keywords[number],
-                (round((first_frame + frame) * FRAME_SECONDS, 2) for frame in (start, end)),
-            )
-            hits.append(
-                Hit(
-                    keyword.text,
-                    *times,
-                    score,
-                    accepted,
-                    keyword.label,
-                    dict(zip(SHOWN_MEASURES, measures, strict=True)),
-                )
-            )  # type: ignore[call-arg, arg-type]
+        hits, fields = [], ["keyword", "start", "end", "score", "accepted", *SHOWN_MEASURES]
+        for number, first, last, score, accepted, *values in rows[fields].tolist():
+            keyword, measures = self.keywords[number], dict(zip(SHOWN_MEASURES, values, strict=True))
+            start, end = (round((first_frame + frame) * FRAME_SECONDS, 2) for frame in (first, last))
+            hits.append(Hit(keyword.text, start, end, score, accepted, keyword.label, measures))
         return sorted(hits, key=lambda hit: hit.start)
 
 

@@ -62,7 +62,8 @@ def commonest_words(utterances: Sequence[Utterance], language: Language, count: 
 
 def sampled_phrases(utterances: Sequence[Utterance], language: Language, count: int) -> list[str]:
     """Runs of words or syllables as a user might list them: mostly two or three syllables long."""
-    random, phrases = np.random.default_rng(0), {}
+    random = np.random.default_rng(0)
+    phrases: dict[str, None] = {}
     lengths = (1, *[2] * 11, *[3] * 5, 4, 4) if language.tonal else (1, 1, 1, 1, 2)
     for index in random.integers(len(utterances), size=6 * count):
         spoken, length = transcript_units(utterances[index], language), int(random.choice(lengths))

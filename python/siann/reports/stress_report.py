@@ -131,7 +131,7 @@ def _methods(results: Results) -> Section:
         ]
         for name, own in methods.items()
     ]
-    text = f"Test accuracy in %. For want of examples of their length, "
+    text = "Test accuracy in %. For want of examples of their length, "
     text += f"{methods['svm']['fell_back']} words fell back from stage 2 to `max-difference`."
     header = ("method", "all", "balanced", "2 syllables", "3", "4", "new words", "AUC", "the thesis, on its own corpus")
     return Section("Every method", text, header, rows)

@@ -1,5 +1,6 @@
 """Measuring a corpus's polysyllables, as they are and in changed copies, with what is known of their stress."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,15 +13,15 @@ from siann.acoustic.training.vary import seeded, vary, with_stress_moved
 from siann.audio.source import read_audio
 from siann.audio.windows import FRAME_SECONDS
 from siann.errors import Problem, SiannError
-from siann.files import write_json
+from siann.files import read_json, write_json
 from siann.kaldi.data import Utterance, by_speaker, read_utterances, spread
 from siann.kaldi.data_tools import reconcile
 from siann.kaldi.lang import base_phone
 from siann.kaldi.timings import AlignmentFolder, read_ctm
 from siann.parallel import parallel_map
 from siann.stress.labels import Labels, read_labels, stressed_place
-from siann.stress.measure import measure
-from siann.stress.table import Table, join_tables
+from siann.stress.measure import SYLLABLE, WORD, measure
+from siann.stress.table import Table, join_tables, load_table
 
 # The copies of an utterance: itself, in another voice and room, with its stresses moved, and under another's text.
 ORIGINAL, VARIED, MOVED, MISMATCHED = range(4)
@@ -33,45 +34,54 @@ CHANGED = {
 SPLITS = ("train", "dev", "test", "unseen_dev", "unseen_test")
 
 
-def measure_corpus(
+def measure_part(
     acoustic: Path,
     data: Path,
     phones_ctm: Path,
     target: Path,
     *,
+    job: int,
+    jobs: int,
     alignments: Path | None,
     lexicon: Path | None,
-    jobs: int,
 ) -> None:
+    """One of `jobs` equal parts of every split, counted from 1, for `gather_parts` to join."""
     lengths = defaultdict(list)
     for phone in (phone for own in read_ctm(phones_ctm).values() for phone in own):
         lengths[base_phone(phone.label).upper()].append((phone.end - phone.start) / FRAME_SECONDS)
     means = {phone: float(np.mean(own)) for phone, own in lengths.items()}
     aligner, given = Aligner(acoustic, lexicon=lexicon), AlignmentFolder(alignments) if alignments else None
-    monosyllables = {}
+    splits = {}
     for split in (split for split in SPLITS if (data / split).is_dir()):
         utterances = read_utterances(data / split)
         labels = read_labels(data / "labels.tsv", utterances, aligner.language, whole=False)
         measurer = _Measurer(
             aligner, means, utterances, labels, given if split in CHANGED else None, CHANGED.get(split, {})
         )
-        results = list(parallel_map(measurer.tables, range(len(utterances)), jobs, f"measuring {split}"))
+        own = range(len(utterances) * (job - 1) // jobs, len(utterances) * job // jobs)
+        results = list(parallel_map(measurer.tables, own, 1, f"measuring {split}"))
         tables = [result for result in results if not isinstance(result, Problem)]
-        reconcile(
-            f"measured ({split})",
-            len(tables),
-            [r for r in results if isinstance(r, Problem)],
-            target / f"failed_{split}.txt",
-        )
-        table = join_tables(tables)
-        table.save(target / f"{split}.npz")
-        judged = table.words["is_wrong"][table.words["copy"] == ORIGINAL]
+        join_tables([Table(np.zeros(0, WORD), np.zeros(0, SYLLABLE)), *tables]).save(target / f"tmp/{split}.{job}.npz")
         wrong = sum(not label.is_correct for label in labels.values())
-        monosyllables[split] = {
-            "wrong": wrong - int(np.sum(judged == 1)),
-            "right": len(labels) - wrong - int(np.sum(judged == 0)),
-        }
-    write_json(target / "measured.json", {"mean_frames": means, "unjudged": monosyllables})
+        problems = [result for result in results if isinstance(result, Problem)]
+        splits[split] = {"measured": len(tables), "problems": problems, "labels": [len(labels) - wrong, wrong]}
+    write_json(target / f"tmp/{job}.json", {"mean_frames": means, "splits": splits})
+
+
+def gather_parts(target: Path, jobs: int) -> None:
+    parts, unjudged = [read_json(target / f"tmp/{job}.json") for job in range(1, jobs + 1)], {}
+    for split, first in parts[0]["splits"].items():
+        problems = [Problem(*problem) for part in parts for problem in part["splits"][split]["problems"]]
+        measured = sum(part["splits"][split]["measured"] for part in parts)
+        reconcile(f"measured ({split})", measured, problems, target / f"failed_{split}.txt")
+        table = join_tables([load_table(target / f"tmp/{split}.{job}.npz") for job in range(1, jobs + 1)])
+        table.save(target / f"{split}.npz")
+        right, wrong = (
+            count - int(np.sum(table.words["is_wrong"] == side)) for side, count in enumerate(first["labels"])
+        )
+        unjudged[split] = {"right": right, "wrong": wrong}
+    write_json(target / "measured.json", {"mean_frames": parts[0]["mean_frames"], "unjudged": unjudged})
+    shutil.rmtree(target / "tmp")
 
 
 class _Measurer:
@@ -107,7 +117,7 @@ class _Measurer:
             stressed_place(w.word, w.pronunciation, label) for w, label in zip(original.words, labels, strict=True)
         ]
         original.table.words["is_wrong"] = [
-            -1 if labels[i] is None else not labels[i].is_correct for i in original.table.words["index"]
+            not label.is_correct if (label := labels[i]) else -1 for i in original.table.words["index"]
         ]
         tables = [(ORIGINAL, original.table, places)]
         for copy in (
@@ -119,7 +129,7 @@ class _Measurer:
             elif copy == MOVED:
                 changed, known = with_stress_moved(samples, original.words, places, random)
             else:
-                text = self._aligner.words(self._utterances[random.integers(len(self._utterances))].text)
+                text = self._aligner.words(self._utterances[int(random.integers(len(self._utterances)))].text)
                 known = [None] * len(text)
             try:
                 tables.append((copy, measure(self._aligner, changed, text, self._means).table, known))

@@ -61,7 +61,7 @@ class StressDetector:
         measured = measure(self._aligner, samples, words, self._model["mean_frames"])
         table = measured.table
         judged = judge(self.method, self._model, table)
-        chances = misstress(self._model["methods"][self.method], judged.odds)
+        chances = misstress(self._model["methods"][self.method], table, judged.odds)
         outcomes, is_matched = verdicts(self.method, self._model, table, judged.odds), matches_text(self._model, table)
         rows = []
         for i, index in enumerate(table.words["index"].tolist()):

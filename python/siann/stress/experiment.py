@@ -33,7 +33,7 @@ def run_experiment(model_dir: Path, measured: Path) -> None:
         results["methods"][method] = {
             **accuracies(test, judged.heard),
             "new_words": share((judged.heard == test.words["stressed"])[is_new]),
-            "auc": wrong_stress_auc(test, judged.odds),
+            "auc": wrong_stress_auc(test, misstress(model["methods"][method], test, judged.odds)),
             "fell_back": int(judged.fell_back.sum()),
         }
         if unseen:
@@ -56,7 +56,7 @@ def _verdict_figures(model: Arrays, copies: Table, unjudged: dict[str, int]) -> 
     judged = judge("default", model, copies)
     outcome, chance = (
         verdicts("default", model, copies, judged.odds),
-        misstress(model["methods"]["default"], judged.odds),
+        misstress(model["methods"]["default"], copies, judged.odds),
     )
     words = copies.words
     is_wrong, is_labelled = words["is_wrong"] == 1, words["is_wrong"] >= 0
@@ -81,12 +81,13 @@ def _verdict_figures(model: Arrays, copies: Table, unjudged: dict[str, int]) -> 
 
 
 def _other_lexicon_auc(model: Arrays, table: Table) -> float:
-    """How well the odds tell the true lexicon from one that has each word's stress on another syllable."""
+    """How well misstress tells the true lexicon from one that has each word's stress on another syllable."""
     words = table.words.copy()
     shifts = np.random.default_rng(0).integers(1, words["count"])
     words["accepted"] = 1 << ((words["stressed"] + shifts) % words["count"])
-    odds = np.concatenate([judge("default", model, own).odds for own in (table, Table(words, table.syllables))])
-    return area_under_curve(odds, np.arange(len(odds)) >= len(words))
+    tables, settings = (table, Table(words, table.syllables)), model["methods"]["default"]
+    chances = np.concatenate([misstress(settings, own, judge("default", model, own).odds) for own in tables])
+    return area_under_curve(chances, np.arange(len(chances)) >= len(words))
 
 
 def _vowel_errors(table: Table, heard: np.ndarray) -> dict[str, list[int]]:

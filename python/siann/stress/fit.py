@@ -9,13 +9,13 @@ from siann.acoustic.folder import Arrays, ModelFolder, pack_arrays, write_model
 from siann.files import read_json
 from siann.parallel import parallel_map
 from siann.stress.corpus_tables import MOVED, ORIGINAL, VARIED
-from siann.stress.methods import METHODS, check_method, cues, judge
+from siann.stress.methods import METHODS, check_method, cues, judge, misstress_evidence
 from siann.stress.table import Table, load_table
 
 PERCEPTRONS = 4
 COPY_WEIGHTS = {ORIGINAL: 1.0, VARIED: 0.5, MOVED: 0.1}
 # A learner wrongly corrected is worse than an error missed: this share of well-stressed words may be called wrong.
-FALSE_CORRECTIONS = 0.02
+FALSE_CORRECTIONS = 0.01
 LEAST_ODDS_FOR_WRONG = np.log(4)
 # The share of rightly transcribed words that each test of the match may turn away.
 UNMATCHED_SHARES = (0.02, 0.02, 0.005)
@@ -50,7 +50,7 @@ def fit_stress_model(acoustic: Path, measured: Path, grid: Path, target: Path, *
         weights = _softmax_weights(cues(name, model, known)[0], known)
         # A single score keeps its direction, as the thesis's rules always take the largest.
         model["methods"][name] = {"weights": weights if name == "default" else np.maximum(weights, 0.01)}
-        model["methods"][name] |= _calibration(judge(name, model, original).odds, original.words["is_wrong"])
+        model["methods"][name] |= _calibration(original, judge(name, model, original).odds)
     folder = ModelFolder(acoustic)
     write_model(target, folder.settings, {**folder.files, "stress.npz": pack_arrays(model)})
 
@@ -69,11 +69,12 @@ def _softmax_weights(scores: np.ndarray, table: Table) -> np.ndarray:
     return fit_logistic(np.vstack([differences, -differences]), signs, weights=weights)["weights"]
 
 
-def _calibration(odds: np.ndarray, is_wrong: np.ndarray) -> Arrays:
+def _calibration(table: Table, odds: np.ndarray) -> Arrays:
     """Without listeners' labels, the classifier's own odds stand."""
-    settings = {"slope": 1.0, "bias": 0.0}
+    evidence, is_wrong = misstress_evidence(table, odds), table.words["is_wrong"]
+    settings = {"slope": 1.0, "bias": np.mean(odds - evidence)}
     if min(np.sum(is_wrong == 1), np.sum(is_wrong == 0)) >= MIN_WRONG_WORDS:
-        fitted = fit_logistic(odds[is_wrong >= 0, None], is_wrong[is_wrong >= 0] == 1)
+        fitted = fit_logistic(evidence[is_wrong >= 0, None], is_wrong[is_wrong >= 0] == 1)
         settings = {"slope": max(0.01, fitted["weights"][0]), "bias": fitted["bias"]}
     accepted = odds[is_wrong != 1] if np.any(is_wrong != 1) else np.zeros(1)
     return {**settings, "wrong_odds": max(LEAST_ODDS_FOR_WRONG, np.quantile(accepted, 1 - FALSE_CORRECTIONS))}

@@ -59,6 +59,8 @@ def read_labels(path: Path, utterances: Sequence[Utterance], language: Language,
         except SiannError as error:
             problems.append(Problem(where, str(error)))
     raise_problems(problems)
+    if whole and not labels:
+        raise SiannError(f"{path}: holds no label; write a row for each labelled word")
     return labels
 
 

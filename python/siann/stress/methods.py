@@ -18,6 +18,7 @@ METHODS = ("default", *CLASSIFIERS, *LIKELIHOOD_RULES, *NEAREST, *RULES)
 CORRECT, UNSURE, WRONG = "correct", "unsure", "wrong"
 # A word is correct only if the stress is at least this likely to lie where the lexicon has it.
 LEAST_FOR_CORRECT = 0.7
+POOR_MATCH_WEIGHT = 1.5
 
 
 class Judgement(NamedTuple):
@@ -62,8 +63,13 @@ def judge(method: str, model: Arrays, table: Table) -> Judgement:
     )
 
 
-def misstress(settings: Arrays, odds: np.ndarray) -> np.ndarray:
-    return sigmoid(settings["slope"] * odds + settings["bias"])
+def misstress_evidence(table: Table, odds: np.ndarray) -> np.ndarray:
+    """Listeners more often find the stress wrong in a word that is poorly pronounced as well."""
+    return odds - POOR_MATCH_WEIGHT * table.words["match"][:, 0]
+
+
+def misstress(settings: Arrays, table: Table, odds: np.ndarray) -> np.ndarray:
+    return sigmoid(settings["slope"] * misstress_evidence(table, odds) + settings["bias"])
 
 
 def matches_text(model: Arrays, table: Table) -> np.ndarray:

@@ -64,6 +64,8 @@ def read_lexicon(path: StrPath) -> dict[str, tuple[Pronunciation, ...]]:
         except SiannError as error:
             problems.append(Problem(where, str(error)))
     raise_problems(problems)
+    if not entries:
+        raise SiannError(f"{path}: holds no entry; write each like: RECORD R EH1 K ER0 D")
     return entries
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from siann.acoustic.aligned import AlignedWord, words_from_tiers
 from siann.acoustic.model import STRESSED, UNSTRESSED
-from siann.audio.pitch import VOICED, track_pitch
+from siann.audio.pitch import VOICED, updudp
 from siann.audio.psola import find_pulses
 from siann.audio.source import read_audio
 from siann.audio.windows import HOP
@@ -33,7 +33,7 @@ FRAME = np.dtype([("state", "i2"), ("classes", "u1"), ("voiced", "?"), ("semiton
 UNIT = np.dtype(
     [(name, "i8") for name in ("start", "end", "first", "last", "phones", "kind", "speaker")] + [("median", "f4")]
 )
-LAYOUT = {"audio": np.dtype("i2"), "pulses": np.dtype("i8"), "frames": FRAME, "units": UNIT}
+LAYOUT: dict[str, np.dtype] = {"audio": np.dtype("i2"), "pulses": np.dtype("i8"), "frames": FRAME, "units": UNIT}
 
 
 class Examples:
@@ -75,7 +75,7 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
             )
             classes = _prosody_classes(utterance.id, words, len(states), language, labels)
             samples = read_audio(utterance.source)[KALDI_FRAME_OFFSET:][first * HOP : last * HOP]
-            track = track_pitch(samples)
+            track = updudp(samples)
             voiced = track.voicing > VOICED
             median = np.median(track.semitones[voiced] if voiced.any() else track.semitones)
             columns = (states[first:last], classes[first:last], voiced, track.semitones, track.decibels)
@@ -95,7 +95,7 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
             arrays = (
                 np.rint(samples / (np.abs(samples).max() + 1e-9) * 30000).astype("i2"),
                 find_pulses(samples, track.hz, voiced) + position * HOP,
-                np.rec.fromarrays(columns, FRAME),  # type: ignore[call-overload]
+                np.rec.fromarrays(columns, FRAME),
                 np.array(units, UNIT),
             )
             for file, array in zip(files, arrays, strict=True):

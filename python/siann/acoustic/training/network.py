@@ -57,6 +57,10 @@ class Network(nn.Module):
             {code: Heads(len(info["outputs"]), info["classes"]) for code, info in languages.items()}
         )
 
+    def hidden_weights(self) -> list[Tensor]:
+        """Of the convolutions that a batch norm follows, and that therefore have no bias."""
+        return [layer.weight for layer in self.modules() if isinstance(layer, nn.Conv1d) and layer.bias is None]
+
 
 class Muon(torch.optim.Optimizer):
     """Momentum with orthogonalised updates (Jordan and others, 2024). PyTorch's own takes no convolutions."""

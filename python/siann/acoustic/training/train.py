@@ -59,11 +59,7 @@ def train_network(example_folders: Sequence[Path], folder: Path, *, epochs: int,
     torch.manual_seed(0)
 
     network = Network(languages).to(device)
-    inner = [
-        layer[0].weight
-        for layer in network.modules()
-        if isinstance(layer, nn.Sequential) and isinstance(layer[-1], nn.ReLU)
-    ]
+    inner = network.hidden_weights()
     outer = [weight for weight in network.parameters() if all(weight is not other for other in inner)]
     optimisers = [Muon(inner, lr=0.02, weight_decay=0.03), torch.optim.AdamW(outer, lr=0.003, weight_decay=0.01)]
     state_counts = {code: torch.ones(len(info["outputs"]), dtype=torch.float64) for code, info in languages.items()}
@@ -91,7 +87,7 @@ def train_network(example_folders: Sequence[Path], folder: Path, *, epochs: int,
         hidden = network.encoder(torch.cat([clip.features for clip in batch]).to(device).transpose(1, 2))
         terms = []
         for code, clip, own in zip(languages, batch, hidden.chunk(len(batch)), strict=True):
-            terms += _losses(*network.heads[code](own), clip.states.to(device).long(), clip.classes.to(device))
+            terms += _losses(network.heads[code](own), clip.states.to(device).long(), clip.classes.to(device))
             state_counts[code] += torch.bincount(clip.states.flatten().long(), minlength=len(state_counts[code]))
         torch.stack([term * (PROSODY_WEIGHT if i % 2 else 1) for i, term in enumerate(terms)]).sum().backward()
         for optimiser in optimisers:
@@ -111,7 +107,8 @@ def train_network(example_folders: Sequence[Path], folder: Path, *, epochs: int,
     write_json(folder / "trained.json", {code: info["digest"] for code, info in languages.items()})
 
 
-def _losses(states: Tensor, prosody: Tensor, true_states: Tensor, true_classes: Tensor) -> list[Tensor]:
+def _losses(outputs: tuple[Tensor, Tensor], true_states: Tensor, true_classes: Tensor) -> list[Tensor]:
+    states, prosody = outputs
     state_loss = nn.functional.cross_entropy(
         states.flatten(0, 1), true_states.flatten(), label_smoothing=LABEL_SMOOTHING
     )
