@@ -4,12 +4,12 @@
 # Paths that users give are relative to where they stand; a recipe works in its own folder.
 start_recipe() {
   local option index value
-  # For the report: the options as given, with paths cut to their names and the choice of stages left out.
+  # For the report: the options as given, with paths cut to their names and without those that change no result.
   command=./run.sh
   for ((index = 0; index < ${#given_options[@]}; index += 2)); do
     option=${given_options[index]} value=${given_options[index + 1]}
     if [[ $value == */exp/* ]]; then value=exp/${value##*/exp/}; elif [ -e "$value" ]; then value=$(basename "$value"); fi
-    if [[ $option != *stage ]]; then command+=" --$option ${value//\`/}"; fi
+    if [[ $option != *stage && $option != nj ]]; then command+=" --$option ${value//\`/}"; fi
   done
   for option in corpus more_train unseen dict lang gmm mfcc_config pitch_config alignments share_with network "$@"; do
     if [[ $option == corpus && ($corpus == demo || ($corpus =~ ^(speechocean762|tw_placenames)$ && ! -e $corpus)) ]]; then
@@ -35,7 +35,10 @@ start_recipe() {
   systems=(gmm)
   if [[ $epochs -gt 0 || -n $network ]]; then systems+=(network); fi
   final=${systems[${#systems[@]} - 1]}
-  if [ "$stage" -lt 9 ]; then siann-recipe check-options ${keywords:+--keywords "$keywords"} "$language" "$method"; fi
+  # A keyword swap checks its own options at once, and should not pay for that twice.
+  if [[ $stage -lt 9 || $language == en ]]; then
+    siann-recipe check-options ${keywords:+--keywords "$keywords"} "$language" "$method"
+  fi
   claim_folders "$data" "$exp"
 }
 
@@ -114,14 +117,13 @@ stage_align() {
 }
 
 stage_network() {
-  if [ "${#systems[@]}" -eq 1 ]; then
-    echo "  skipped: --epochs is 0, so only the GMM is used" >&2
-    return
-  fi
   steps/prepare_network.sh --cmd "$train_cmd" --lexicon "${lexicon:+$(linked lexicon "$lexicon")}" \
     --labels "$data/labels.tsv" --language "$language" \
     "$data/train" "$data/lang" "$exp/kaldi/final" "$exp/ali/train" "$exp/network/examples"
-  if [ -z "$network" ]; then
+  if [ "$final" = gmm ]; then
+    echo "  --epochs is 0, so no network is trained; the examples are there for --share-with" >&2
+    return
+  elif [ -z "$network" ]; then
     ../../local/setup.sh network
     python_job network train-network --epochs "$epochs" "$exp/network/training" "$exp/network/examples" \
       ${share_with:+"$(linked shared_examples "$share_with/network/examples")"}

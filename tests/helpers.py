@@ -17,7 +17,11 @@ synthesiser = cache(Synthesiser)
 
 def run(*command, cwd=ROOT, status=0, stdin=None, env=None):
     """A list of words, or one line of Bash."""
-    words = ["bash", "-eo", "pipefail", "-c", command[0]] if len(command) == 1 else [str(word) for word in command]
+    words = (
+        ["bash", "-eo", "pipefail", "-c", command[0]]
+        if len(command) == 1 and isinstance(command[0], str)
+        else [str(word) for word in command]
+    )
     done = subprocess.run(words, cwd=cwd, input=stdin or b"", capture_output=True, env={**os.environ, **(env or {})})
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace")
     assert done.returncode == status, done.stdout[-2000:] + done.stderr[-4000:]

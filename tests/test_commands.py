@@ -244,3 +244,9 @@ def test_a_pickle_in_a_model_is_never_loaded(tmp_path):
     with pytest.raises(siann.SiannError, match="kws.npz"):
         siann.Spotter(KEYWORDS, tmp_path / "model")
     assert not (tmp_path / "sprung").exists()
+
+
+def test_nothing_is_stored_for_telemetry(sentence, tmp_path):
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "CI": ""}
+    run("env", "-u", "ORT_DISABLE_TELEMETRY", "siann", "align", sentence, TEXT, env=home)
+    assert not list(tmp_path.iterdir())

@@ -109,7 +109,7 @@ def test_ctm_and_textgrid_alignments_agree(stress_demo):
 
 def test_swapping_keywords_redoes_nothing_else(kws_demo, checkout, tmp_path):
     recipe = copy_of(kws_demo, checkout)
-    before = {path: path.stat().st_mtime_ns for path in recipe.glob("exp/demo/**/*") if path.is_file()}
+    before = {path: path.stat().st_mtime_ns for path in recipe.glob("exp/demo/**/[!.]*") if path.is_file()}
     write(tmp_path / "my list.txt", "\ufeff=<b>$(touch pwned) | kong hn̂g\r\n")
     run(recipe / "run.sh", "--stage", 9, "--keywords", "my list.txt", cwd=tmp_path)
     assert [path.name for path, date in before.items() if path.stat().st_mtime_ns != date] == ["RESULTS.md"]

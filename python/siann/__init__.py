@@ -1,5 +1,6 @@
 """English lexical stress and Taiwanese keyword spotting."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from siann.audio.pitch import PitchTrack, pitch
     from siann.kws.spotter import Hit, Spotter
     from siann.stress.detector import StressDetector, StressResult, WordStress, detect_stress
+
+# Unless told before it is imported, ONNX Runtime stores a device id and reports usage to its maker.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = ["Aligner", "Hit", "PitchTrack", "SiannError", "Spotter", "StressDetector", "StressResult", "WordStress"]
 __all__ += ["align", "detect_stress", "pitch"]

@@ -32,7 +32,7 @@ LanguageCode = Literal["en", "tw"]
 
 
 def _batch(files: list[Path], data: Path | None, jobs: int, form: str, folder: Path | None, **text: object):  # type: ignore[no-untyped-def]
-    from siann.cli.batch import Batch
+    from siann.reports.batch import Batch
 
     batch = Batch(files, data, jobs, **text)  # type: ignore[arg-type]
     if form == "textgrid":
@@ -56,7 +56,7 @@ def stress(
     jobs: Jobs = 1,
 ) -> None:
     """Say which syllable of each polysyllable was stressed, and whether that was right."""
-    from siann.cli.outputs import write_stress
+    from siann.reports.outputs import write_stress
     from siann.stress.detector import StressDetector
 
     batch = _batch([audio] if audio else [], data, jobs, form, output_dir, needs_text=True, text=text)
@@ -88,8 +88,8 @@ def spot(
     """Find keywords in recordings, or in live audio."""
     from dataclasses import replace
 
-    from siann.cli.outputs import write_hits
     from siann.kws.spotter import Spotter
+    from siann.reports.outputs import write_hits
 
     is_live = Path("-") in (audio or [])
     batch = _batch(audio or [], data, jobs, form, output_dir)
@@ -118,7 +118,7 @@ def align(
 ) -> None:
     """Find when each word or phone was spoken."""
     from siann.acoustic.align import Aligner
-    from siann.cli.outputs import write_alignments
+    from siann.reports.outputs import write_alignments
 
     batch = _batch([audio] if audio else [], data, jobs, form, output_dir, needs_text=True, text=text)
     write_alignments(Aligner(model, lexicon=lexicon), batch, level, form, output_dir)
@@ -133,7 +133,7 @@ def pitch(
     jobs: Jobs = 1,
 ) -> None:
     """Track pitch and volume, every 10 ms."""
-    from siann.cli.outputs import write_pitch
+    from siann.reports.outputs import write_pitch
 
     batch = _batch(audio or [], data, jobs, form, None)
     write_pitch(batch, form)

@@ -18,22 +18,26 @@ FRAME_BONUS = 1.5
 # A partial match is given up below this score, and a whole one is not worth verifying below the next.
 SEARCH_FLOOR = -30.0
 LEAST_SCORE = -10.0
+EVERY_FRAME = slice(0, np.inf)
 
 
 class Engine:
     def __init__(self, keywords: Sequence[Keyword], units: Units, model: Arrays) -> None:
         self.paths, self._units, self._model = Paths(keywords, units), units, model
 
-    def candidates(self, hearing: Hearing, first_pass: str, least: float = -np.inf) -> np.ndarray:
+    def candidates(
+        self, hearing: Hearing, first_pass: str, least: float = -np.inf, ends: slice = EVERY_FRAME
+    ) -> np.ndarray:
+        """Those that score at least `least`, and end within the frames `ends`."""
         if first_pass == "default":
             found, least = self.paths.search(hearing.deficits, bonus=FRAME_BONUS, floor=SEARCH_FLOOR), LEAST_SCORE
         else:
             found = self._unpruned(hearing, first_pass, KEYWORD_FLOOR)
-        return found[found["score"] >= least]
+        return _ending_in(ends, found[found["score"] >= least])
 
-    def near_misses(self, hearing: Hearing, first_pass: str, found: np.ndarray) -> np.ndarray:
+    def near_misses(self, hearing: Hearing, first_pass: str, found: np.ndarray, ends: slice) -> np.ndarray:
         """The best stretch, however poor, for each path that has none in `found`."""
-        best = best_of_each(self._unpruned(hearing, first_pass, -np.inf))
+        best = best_of_each(_ending_in(ends, self._unpruned(hearing, first_pass, -np.inf)))
         return best[~np.isin(best["label"], found["label"])]
 
     def best_scores(self, hearing: Hearing, first_pass: str) -> np.ndarray:
@@ -54,3 +58,7 @@ class Engine:
             return match_phones(hearing.nbest, self.paths, self._model["costs"][first_pass])
         fillers = filler_scores(hearing.deficits, self._units.free[-1][0], **self._model["fillers"])
         return self.paths.search(hearing.deficits - fillers[:, None], bonus=0.0, floor=floor)
+
+
+def _ending_in(ends: slice, candidates: np.ndarray) -> np.ndarray:
+    return candidates[(candidates["end"] > ends.start) & (candidates["end"] <= ends.stop)]

@@ -10,7 +10,7 @@ from siann.audio.source import SAMPLE_RATE, Audio, Resampler, read_blocks
 from siann.audio.windows import FRAME_SECONDS, Window, Windower
 from siann.errors import SiannError
 from siann.files import StrPath
-from siann.kws.engine import Engine
+from siann.kws.engine import EVERY_FRAME, Engine
 from siann.kws.hearing import Hearing
 from siann.kws.keywords import Keyword, read_keywords
 from siann.kws.methods import THRESHOLD, check_method, first_pass_of, method_scores
@@ -26,7 +26,6 @@ STREAM_WINDOW = {"core": 30, "after": 60}
 FRAMES_BEFORE, FRAMES_PER_PHONE = 160, 20
 # Two windows may place one hit's end a little differently, so each also answers for the last frames of the one before.
 SHARED_FRAMES = 8
-EVERY_FRAME = slice(0, np.inf)
 
 
 @dataclass(frozen=True)
@@ -83,13 +82,12 @@ class Spotter:
     def search(self, hearing: Hearing, ends: slice = EVERY_FRAME) -> np.ndarray:
         """The scored evidence of each hit that ends within the frames `ends`."""
         first_pass = first_pass_of(self.method)
-        found = self._engine.candidates(hearing, first_pass, self._settings["least_first_pass"])
-        found = found[(found["end"] > ends.start) & (found["end"] <= ends.stop)]
+        found = self._engine.candidates(hearing, first_pass, self._settings["least_first_pass"], ends)
         rows = self._engine.verify(hearing, found)
         eligible = len(rows)
         if self._near_misses:
             rows = np.concatenate(
-                [rows, self._engine.verify(hearing, self._engine.near_misses(hearing, first_pass, found))]
+                [rows, self._engine.verify(hearing, self._engine.near_misses(hearing, first_pass, found, ends))]
             )
         if len(rows):
             scores, thresholds = method_scores(self.method, self._settings, rows), self._thresholds[rows["keyword"]]

@@ -1,16 +1,16 @@
-"""What each command does once its arguments are parsed."""
+"""Each command's results for a batch of recordings, in the format asked for."""
 
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from siann.cli.batch import Batch
 from siann.errors import SiannError
 from siann.kaldi.data import Utterance, by_speaker
 from siann.kaldi.timings import Interval
 from siann.parallel import parallel_map
 from siann.reports import rows as writers
+from siann.reports.batch import Batch
 from siann.reports.rows import Row, hit_row, timed_row
 
 if TYPE_CHECKING:

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-import typer
-
 from siann.audio.source import Source
 from siann.errors import Problem, SiannError
 from siann.files import read_text
@@ -78,5 +76,4 @@ class Batch:
 
     def finish(self) -> None:
         if self.failures:
-            print(f"{self.failures} could not be processed", file=sys.stderr)
-            raise typer.Exit(1)
+            raise SiannError(f"{self.failures} could not be processed")
