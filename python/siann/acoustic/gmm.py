@@ -56,14 +56,12 @@ class GmmScorer:
             weights, offsets = weights[rows], np.concatenate([[0], np.cumsum(sizes)])
         powers = _powers(self.transformed(features))
         loglikes = np.empty((len(powers), len(offsets) - 1), np.float32)
-        # Blocks this small stay in the processor's cache between the product, the exponential and the sum.
+        # Blocks this small stay in the processor's cache between the product and the sum.
         for first in range(0, len(powers), BLOCK_FRAMES):
             block = np.ascontiguousarray(powers[first : first + BLOCK_FRAMES].T)
             for pdf in range(0, len(offsets) - 1, BLOCK_PDFS):
                 own = offsets[pdf : pdf + BLOCK_PDFS + 1]
-                gaussians = weights[own[0] : own[-1]] @ block
-                peaks = _subtract_peaks(gaussians, own - own[0])
-                sums = _sum_rows(np.exp(gaussians, out=gaussians), own - own[0])
+                peaks, sums = _mix(weights[own[0] : own[-1]] @ block, own - own[0])
                 loglikes[first : first + BLOCK_FRAMES, pdf : pdf + BLOCK_PDFS] = (peaks + np.log(sums)).T
         return Scores(loglikes, np.zeros((len(loglikes), 0), np.float32))
 
@@ -119,24 +117,25 @@ def _powers(x: np.ndarray) -> np.ndarray:
 
 
 @numba.njit(cache=True, fastmath=True)
-def _subtract_peaks(rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    peaks = np.full((len(offsets) - 1, rows.shape[1]), -1e30, np.float32)
-    for pdf, peak in enumerate(peaks):
-        for row in rows[offsets[pdf] : offsets[pdf + 1]]:
-            for t in range(len(row)):
-                peak[t] = max(peak[t], row[t])
-        for row in rows[offsets[pdf] : offsets[pdf + 1]]:
-            for t in range(len(row)):
-                # Exponentials far below this are denormal, and slow.
-                row[t] = max(row[t] - peak[t], np.float32(-30))
-    return peaks
-
-
-@numba.njit(cache=True, fastmath=True)
-def _sum_rows(rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    sums = np.zeros((len(offsets) - 1, rows.shape[1]), np.float32)
-    for pdf, total in enumerate(sums):
-        for row in rows[offsets[pdf] : offsets[pdf + 1]]:
-            for t in range(len(row)):
-                total[t] += row[t]
-    return sums
+def _mix(gaussians: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each pdf and frame: its best Gaussian's log-likelihood, and the sum of its likelihoods over that one."""
+    frames, one = gaussians.shape[1], np.float32(1)
+    peaks, sums = (
+        np.full((len(offsets) - 1, frames), -1e30, np.float32),
+        np.zeros((len(offsets) - 1, frames), np.float32),
+    )
+    for pdf in range(len(peaks)):
+        own = range(np.uint64(offsets[pdf]), np.uint64(offsets[pdf + 1]))
+        for g in own:
+            for t in range(frames):
+                peaks[pdf, t] = gaussians[g, t] if gaussians[g, t] > peaks[pdf, t] else peaks[pdf, t]
+        for g in own:
+            for t in range(frames):
+                # exp(x) as the 64th power of a series for exp(x / 64), which vectorises where a library call does not.
+                y = (gaussians[g, t] - peaks[pdf, t]) * np.float32(1 / 64)
+                y = y if y > np.float32(-0.5) else np.float32(-0.5)
+                power = one + y * (one + y * (np.float32(1 / 2) + y * np.float32(1 / 6)))
+                for _ in range(6):
+                    power *= power
+                sums[pdf, t] += power
+    return peaks, sums

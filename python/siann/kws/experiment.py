@@ -15,14 +15,12 @@ from siann.kaldi.data import Utterance, by_speaker, read_utterances, spread
 from siann.kws.evaluate import Searched, Trials, aligned_words, unit_times
 from siann.kws.fit_tone import finals
 from siann.kws.hearing import Hearing
-from siann.kws.keywords import Keyword
 from siann.kws.methods import PAPER_METHODS
 from siann.kws.nbest import read_nbest
 from siann.kws.spotter import Spotter
 from siann.kws.tone import CLASSES_OF_TONES, contour_loglikes, tone_features, tone_log_probabilities
-from siann.kws.trials import commonest_words
+from siann.kws.trials import commonest_words, tone_twins
 from siann.parallel import parallel_map
-from siann.text.romanisation import parse_syllable
 from siann.text.taiwanese import TONE_CLASSES
 from siann.text.words import Language
 
@@ -63,7 +61,7 @@ def run_experiment(
         penalty = notes["insertion_penalty"]["chosen"]
         results["phone_error_rate"] = read_json(nbest / "error_rates.json")[penalty]
         lists = read_nbest(nbest, penalty, language.phones)
-    pairs = _tone_pairs(spotters["default"].keywords, language) if language.tonal else {}
+    pairs = tone_twins(spotters["default"].keywords, language) if language.tonal else {}
     rivals = [spotter(list(pairs.values()), method) for method in defaults] if pairs else []
     searched, tones = search(
         aligner, test, [*spotters.values(), *rivals], jobs, nbest=lists, tone_model=arrays.get("tone")
@@ -140,21 +138,6 @@ def _confusions(tones: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
         name: np.bincount(rows[:, 0] * size + heard, minlength=size * size).reshape(size, size)
         for name, heard in columns.items()
     }
-
-
-def _tone_pairs(keywords: Sequence[Keyword], language: Language) -> dict[int, str]:
-    """By keyword: a twin whose first syllable has the next tone that cannot sound the same."""
-    twins: dict[int, str] = {}
-    for number, keyword in enumerate(keywords):
-        first, *rest = (min(spellings) for spellings in language.units(keyword.readings[0]))
-        spelling, heard = parse_syllable(first), {tone for p in keyword.pronunciations for tone in p[0].marks}
-        tones = (4, 8) if spelling.is_checked else (1, 2, 3, 5, 7)
-        for tone in sorted(tones, key=lambda tone: (tone - spelling.tone) % 9):
-            twin = "-".join([str(spelling._replace(tone=tone)), *rest])
-            if heard.isdisjoint(language.keyword(twin)[0][0].marks) and twin not in twins.values():
-                twins[number] = twin
-                break
-    return twins
 
 
 def _pair_results(true: Trials, twins: Trials, numbers: list[int]) -> dict[str, float]:

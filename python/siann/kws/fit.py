@@ -25,7 +25,7 @@ from siann.kws.metrics import Curve
 from siann.kws.nbest import read_nbest
 from siann.kws.paths import best_of_each
 from siann.kws.rank import fit_rank
-from siann.kws.trials import sampled_phrases, truth_matrix
+from siann.kws.trials import sampled_phrases, tone_twins, truth_matrix
 from siann.kws.units import Units
 from siann.parallel import parallel_map
 from siann.text.words import phones_of
@@ -34,6 +34,8 @@ MAX_UTTERANCES = 800
 CALIBRATION_KEYWORDS, PAPER_KEYWORDS = 500, 40
 # Copy 0 of an utterance is the recording itself; the others are in new voices and rooms.
 COPIES = (0, 1, 2)
+# Keywords with one tone changed teach the score to heed tone. More weight would cost hits in running speech.
+TWINS, TWIN_WEIGHT = 200, 0.25
 
 
 class Aligned(NamedTuple):
@@ -192,7 +194,10 @@ class _Fitter:
         }
 
     def fit_default_methods(self) -> None:
-        keywords = read_keywords(self._phrases, self.aligner.language)
+        language, listed = self.aligner.language, len(self._phrases)
+        keywords = read_keywords(self._phrases, language)
+        twins = tone_twins(keywords[:TWINS], language).values() if language.tonal else ()
+        keywords = read_keywords([*self._phrases, *twins], language)
         truth = np.tile(truth_matrix(keywords, self._utterances, self.aligner.language), len(COPIES))
         engine = Engine(keywords, self.units, self.model)
         results, hours = self._each(
@@ -206,16 +211,14 @@ class _Fitter:
         if is_true.all() or not is_true.any():
             raise SiannError("the development speech gives too few candidates to calibrate on; add more of it")
         defaults = {}
-        for method, with_tone in {
-            "default": "tone" in self.model,
-            **({"default-tone": False} if "tone" in self.model else {}),
-        }.items():
-            calibration = fit_logistic(
-                calibration_inputs(evidence[usable], with_tone=with_tone), is_true[usable], c=0.1
-            )
+        for method in ("default", "default-tone") if "tone" in self.model else ("default",):
+            with_tone = method == "default" and "tone" in self.model
+            weights = np.where(evidence["keyword"] < listed, 1, TWIN_WEIGHT * with_tone)[usable]
+            inputs = calibration_inputs(evidence[usable], with_tone=with_tone)
+            calibration = fit_logistic(inputs, is_true[usable], c=0.1, weights=weights)
             settings = {"calibration": calibration, "with_tone": with_tone, "spread": 1.0, "least_first_pass": -np.inf}
             scores = trial_scores(evidence["keyword"], utterances, raw_scores(method, settings, evidence), truth.shape)
-            defaults[method] = {**settings, "threshold": Curve(scores, truth).threshold_for(1, hours)}
+            defaults[method] = {**settings, "threshold": Curve(scores[:listed], truth[:listed]).threshold_for(1, hours)}
         self.model["methods"] = defaults | self.model["methods"]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from siann.errors import SiannError
 from siann.kaldi.data import Utterance
 from siann.kws.keywords import Keyword
+from siann.text.romanisation import parse_syllable
 from siann.text.words import Language, phones_of
 
 LEAST_ENGLISH_PHONES = 5
@@ -73,3 +74,18 @@ def sampled_phrases(utterances: Sequence[Utterance], language: Language, count: 
             if len(phones_of(language.keyword(text)[0])) >= 4 or random.random() < 0.1:
                 phrases[text] = None
     return list(phrases)[:count]
+
+
+def tone_twins(keywords: Sequence[Keyword], language: Language) -> dict[int, str]:
+    """By keyword: a twin whose first syllable has the next tone that cannot sound the same."""
+    twins: dict[int, str] = {}
+    for number, keyword in enumerate(keywords):
+        first, *rest = (min(spellings) for spellings in language.units(keyword.readings[0]))
+        spelling, heard = parse_syllable(first), {tone for p in keyword.pronunciations for tone in p[0].marks}
+        tones = (4, 8) if spelling.is_checked else (1, 2, 3, 5, 7)
+        for tone in sorted(tones, key=lambda tone: (tone - spelling.tone) % 9):
+            twin = "-".join([str(spelling._replace(tone=tone)), *rest])
+            if heard.isdisjoint(language.keyword(twin)[0][0].marks) and twin not in twins.values():
+                twins[number] = twin
+                break
+    return twins
