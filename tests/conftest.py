@@ -47,12 +47,12 @@ def kws_demo(demo):
 @pytest.fixture(scope="session")
 def sentence(tmp_path_factory):
     path = tmp_path_factory.mktemp("speech") / "my sentence.wav"
-    path.write_bytes(wav_bytes(say_english("the computer is on the table")))
+    path.write_bytes(wav_bytes(say_english("the banana is in the garden")))
     return path
 
 
 @pytest.fixture(scope="session")
 def command(tmp_path_factory):
     path = tmp_path_factory.mktemp("speech") / "指令.wav"
-    path.write_bytes(wav_bytes(say_taiwanese("tshiánn-lí khui-líng-khì to-siā")))
+    path.write_bytes(wav_bytes(say_taiwanese("tâi-uân ūn-tōng tshiánn-lí")))
     return path

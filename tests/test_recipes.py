@@ -61,6 +61,8 @@ def test_the_reported_stress_accuracy_is_the_commands(stress_demo):
         for row in table((stress_demo / "data/demo/labels.tsv").read_text())
     }
     accuracy = 100 * sum(row["heard"] == true[row["utt"], row["word_index"]] for row in rows) / len(rows)
+    wrong = [row for row in rows if row["verdict"] == "wrong"]
+    assert len(wrong) > 10 and all(row["expected"] != true[row["utt"], row["word_index"]] for row in wrong)
     assert accuracy == pytest.approx(
         results(stress_demo, "network/stress_results.json")["methods"]["default"]["accuracy"]["value"], abs=1
     )

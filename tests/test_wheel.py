@@ -25,14 +25,14 @@ def test_the_wheel_works_in_a_plain_environment(tmp_path, sentence, command):
     def installed(*words):
         return run(*words, cwd=tmp_path, env={"PATH": str(tmp_path / "venv/bin")}).stdout
 
-    text = "the computer is on the table"
+    text = "the banana is in the garden"
     assert [row["heard"] for row in table(installed("siann", "stress", sentence, text))] == ["2", "1"]
     assert [line.split()[4] for line in installed("siann", "align", sentence, text).splitlines()] == text.split()
     assert len(table(installed("siann", "pitch", sentence))) > 100
     assert [
         row["keyword"]
-        for row in table(installed("siann", "spot", "--keywords", write(tmp_path / "list", "多謝"), command))
-    ] == ["多謝"]
+        for row in table(installed("siann", "spot", "--keywords", write(tmp_path / "list", "台灣"), command))
+    ] == ["台灣"]
     assert (
         installed(
             "python",

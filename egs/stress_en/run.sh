@@ -12,6 +12,7 @@ nj=2
 method=default        # what the model folder applies unless told otherwise; docs/methods.md lists the methods
 feature_set=          # one set for the thesis's two stages, such as medianP+D, in place of the whole grid
 epochs=2              # of network training; 0 for the GMM alone, without PyTorch
+compare_gmm=false     # report the GMM beside the network, which takes about five minutes more
 more_train=           # more training speech
 unseen=               # other speech to report on, never trained on
 labels=               # your own stress labels: a table of utt, word_index and stress
@@ -45,9 +46,10 @@ stage 3 gmm "Train the GMM-HMMs" --after 0 1 2 --reads "$gmm" --writes "$exp/kal
 stage 4 align "Align to CTM and TextGrid" --after 3 --writes "$exp/ali" "$exp/gmm/acoustic"
 stage 5 network "Train the network" --after 4 --reads "${share_with:+$share_with/network/examples/examples.json}" \
   "${network:+$network/network/training}" --options "epochs=$epochs" --writes "$exp/network"
-stage 6 measure "Measure pitch, volume and duration" --after 4 5 --reads "$alignments" --writes "$exp"
+stage 6 measure "Measure pitch, volume and duration" --after 4 5 --reads "$alignments" \
+  --options "compare-gmm=$compare_gmm" --writes "$exp"
 stage 7 grid "Run the thesis's two stages on every feature set" --after 6 --options "feature-set=$feature_set" \
   --writes "$exp/grid"
-stage 8 keywords "Fit and measure English keyword search" --after 4 5 --writes "$exp"
+stage 8 keywords "Fit and measure English keyword search" --after 4 5 --options "compare-gmm=$compare_gmm" --writes "$exp"
 stage 9 detector "Train and calibrate the default detector" --after 6 7 8 --options "method=$method" --writes "$exp"
 stage 10 report "Report" --after 9 --report --writes "$exp"

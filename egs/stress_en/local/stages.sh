@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154  # run.sh sets the options.
 # The stages that only this recipe has. Those that loop over `systems` put the GMM beside the network.
 
+if ! $compare_gmm; then systems=("$final"); fi
 own_lexicon=(${lexicon:+--lexicon "$(linked lexicon "$lexicon")"})
 
 stage_measure() {

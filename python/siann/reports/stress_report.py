@@ -84,7 +84,9 @@ def _headline(systems: Mapping[str, Results]) -> Section:
         "that listeners accepted and on whose stress the lexicon is unambiguous; "
         f"{default['new_words']['count']} of them are words absent from training. "
         f"Balanced accuracy is the mean over stress on syllable 1 or 2 of words with 2 or 3 syllables. "
-        f"The AUC is against {default['auc'].get('count', 0)} polysyllables marked wrong."
+        f"The AUC is against {default['auc'].get('count', 0)} polysyllables marked wrong. "
+        "It is that of `misstress`, which also weighs how well the word is pronounced; "
+        "the table of methods gives that of the stress odds alone."
     )
     if "unseen" in default:
         text += f" The unseen set has {default['unseen']['count']} words, none used for training or tuning."
@@ -126,14 +128,24 @@ def _methods(results: Results) -> Section:
             own["balanced"],
             *(share["value"] for share in own["by_count"].values()),
             own["new_words"]["value"],
-            number(own["auc"]["value"], 2),
+            number(own["odds_auc"]["value"], 2),
             THESIS.get(name),
         ]
         for name, own in methods.items()
     ]
     text = "Test accuracy in %. For want of examples of their length, "
     text += f"{methods['svm']['fell_back']} words fell back from stage 2 to `max-difference`."
-    header = ("method", "all", "balanced", "2 syllables", "3", "4", "new words", "AUC", "the thesis, on its own corpus")
+    header = (
+        "method",
+        "all",
+        "balanced",
+        "2 syllables",
+        "3",
+        "4",
+        "new words",
+        "AUC of the odds alone",
+        "the thesis, on its own corpus",
+    )
     return Section("Every method", text, header, rows)
 
 

@@ -34,6 +34,7 @@ def run_experiment(model_dir: Path, measured: Path) -> None:
             **accuracies(test, judged.heard),
             "new_words": share((judged.heard == test.words["stressed"])[is_new]),
             "auc": wrong_stress_auc(test, misstress(model["methods"][method], test, judged.odds)),
+            "odds_auc": wrong_stress_auc(test, judged.odds),
             "fell_back": int(judged.fell_back.sum()),
         }
         if unseen:
