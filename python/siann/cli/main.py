@@ -1,5 +1,6 @@
 """`siann`: the commands' arguments. Each imports late, so that none pays for another's libraries."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -205,4 +206,6 @@ def import_model(
 
 
 def main() -> None:
+    # Numba loads SciPy's linear algebra if it can, which takes a sixth of a second and serves no command here.
+    sys.modules["scipy"] = None  # type: ignore[assignment]
     run(app)

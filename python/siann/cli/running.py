@@ -1,5 +1,6 @@
 """Running a Typer application so that whatever the user can mend ends in a message, not a traceback."""
 
+import gc
 import os
 import sys
 
@@ -15,6 +16,8 @@ def new_app(description: str) -> typer.Typer:
 def run(app: typer.Typer) -> None:
     # Parallel work comes from --nj. This must be set before NumPy is first imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Start-up makes many objects and no garbage, so collecting often, or at exit, would only cost time.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
@@ -23,3 +26,5 @@ def run(app: typer.Typer) -> None:
         sys.exit(str(error))
     except OSError as error:
         sys.exit(f"{error.filename or 'siann'}: {error.strerror or error}")
+    finally:
+        gc.freeze()
