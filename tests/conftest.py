@@ -54,5 +54,5 @@ def sentence(tmp_path_factory):
 @pytest.fixture(scope="session")
 def command(tmp_path_factory):
     path = tmp_path_factory.mktemp("speech") / "指令.wav"
-    path.write_bytes(wav_bytes(say_taiwanese("tâi-uân ūn-tōng tshiánn-lí")))
+    path.write_bytes(wav_bytes(say_taiwanese("tâi-uân tshiánn-lí tan-uī")))
     return path

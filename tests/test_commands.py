@@ -16,7 +16,7 @@ from siann.audio.source import read_audio, wav_bytes
 from siann.stress.methods import METHODS
 
 TEXT = "The banana is in the garden."
-KEYWORDS = ["tâi-uân", "運動", "火車站"]
+KEYWORDS = ["tâi-uân", "單位", "火車站"]
 
 
 def summary(hits):
@@ -95,7 +95,10 @@ def test_stress_as_json_textgrid_and_picture(sentence, tmp_path):
 
 def test_words_are_found_where_they_were_put():
     words = ["table", "banana", "garden"]
-    clips = [np.pad(np.trim_zeros(say_english(word)), 4800) for word in words]
+    clips = []
+    for samples in map(say_english, words):
+        audible = np.flatnonzero(abs(samples) > abs(samples).max() / 10)
+        clips.append(np.pad(samples[audible[0] : audible[-1]], 4800))
     starts = np.cumsum([0, *map(len, clips)]) / 16000
     found = [word.interval[:2] for word in siann.align(np.concatenate(clips), " ".join(words))]
     np.testing.assert_allclose(found, np.column_stack([starts[:-1] + 0.3, starts[1:] - 0.3]), atol=0.1)
