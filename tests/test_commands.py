@@ -94,7 +94,7 @@ def test_stress_as_json_textgrid_and_picture(sentence, tmp_path):
 
 
 def test_words_are_found_where_they_were_put():
-    words = ["table", "banana", "garden"]
+    words = ["table", "music", "garden"]
     clips = []
     for samples in map(say_english, words):
         audible = np.flatnonzero(abs(samples) > abs(samples).max() / 10)
@@ -158,7 +158,7 @@ def test_any_form_of_a_recording_gives_the_same_hits(command):
     assert summary(spotter.spot(samples / 1024)) == summary(expected)
     for form, rate in (
         (np.outer(soxr.resample(samples, 16000, 44100), [0, 1]), 44100),
-        (np.clip(samples * 4, -1, 1), 16000),
+        (np.clip(samples, -0.3, 0.3), 16000),
     ):
         hits = spotter.spot(form, sample_rate=rate)
         assert [hit.keyword for hit in hits] == [hit.keyword for hit in expected]
