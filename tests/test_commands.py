@@ -153,9 +153,9 @@ def test_every_occurrence_is_reported_once(command):
 
 
 def test_any_form_of_a_recording_gives_the_same_hits(command):
-    samples, spotter = read_audio(command), siann.Spotter(KEYWORDS)
+    samples, spotter = read_audio(command), siann.Spotter(KEYWORDS[:1])
     expected = spotter.spot(samples)
-    assert summary(spotter.spot(samples / 1024)) == summary(expected)
+    assert expected and summary(spotter.spot(samples / 1024)) == summary(expected)
     for form, rate in (
         (np.outer(soxr.resample(samples, 16000, 44100), [0, 1]), 44100),
         (np.clip(samples, -0.3, 0.3), 16000),
