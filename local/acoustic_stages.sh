@@ -30,6 +30,11 @@ start_recipe() {
   # The name goes into Kaldi's command lines, so it holds nothing that a shell would read.
   name=$(basename "${name:-$corpus}" | tr -c 'A-Za-z0-9_.\200-\377\n-' _ | sed 's/^[.-]/_/; s/JOB/job/g')
   data=data/$name exp=exp/$name
+  for option in corpus more_train unseen dict lang gmm alignments; do
+    if [[ ${!option}/ == "$recipe/$data"/* || ${!option}/ == "$recipe/$exp"/* ]]; then
+      die "--${option//_/-} lies where this run would write; choose other folders with --name"
+    fi
+  done
   mfcc_config=${mfcc_config:-conf/mfcc.conf}
   splits=(train dev test)
   systems=(gmm)

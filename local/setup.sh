@@ -17,6 +17,10 @@ pip_install() { "$env/bin/python" -m pip install --quiet --root-user-action igno
 make_environment() {
   local kaldi
   kaldi=$(command -v gmm-est || true)
+  if [ -e "$env" ] && [ ! -d "$env" ]; then
+    echo "$env is where siann builds its environment; move that file" >&2
+    exit 1
+  fi
   rm -rf "$env"
   if [ -n "$manager" ] && [[ -z $kaldi || $kaldi == "$env"/* ]]; then
     "$manager" env create --yes --quiet --prefix "$env" --file environment.yml

@@ -92,6 +92,7 @@ speech_posteriors() { echo "$ali ali-to-post ark:- ark:- | weight-silence-post 0
 # Takes the job count and alignments of the directory $1, which must hold alignments of $data.
 start_from_alignments() {
   [ -f "$1/num_jobs" ] || die "$1 holds no alignments; run steps/align.sh"
+  [ ! "$1" -ef "$dir" ] || die "$dir holds the alignments; name another folder for the model"
   cmp -s "$lang/phones.txt" "$1/phones.txt" || die "$1 was made with other phones than $lang; align again"
   nj=$(cat "$1/num_jobs")
   start_step

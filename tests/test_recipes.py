@@ -151,6 +151,7 @@ def test_missing_inputs_name_the_stage_to_run(checkout):
 def test_a_users_folder_is_never_written_to(checkout):
     mine = write(checkout / "egs/kws_tw/data/mine/text", "a b\n")
     assert "--name" in run(checkout / "egs/kws_tw/run.sh", "--corpus", mine.parent, status=1).stderr
+    assert "did not write" in run(checkout / "egs/kws_tw/run.sh", "--name", "mine", status=1).stderr
     assert list(mine.parent.iterdir()) == [mine]
 
 

@@ -37,7 +37,7 @@ start_recipe labels lexicon
 . local/stages.sh
 
 stage 0 corpus "Prepare the corpus" --reads "$corpus" "$more_train" "$unseen" "$labels" "$lexicon" \
-  --options "dict=${dict:+given}" "lang=${lang:+given}" --writes "$data"
+  --options "corpus=${corpus##*/}" "dict=${dict:+given}" "lang=${lang:+given}" --writes "$data"
 stage 1 lang "Make the lexicon and lang directory" --after 0 --reads "$dict" "$lang" \
   --options "unknown-word=$unknown_word" --writes "$data"
 stage 2 features "Compute MFCCs and CMVN" --after 0 --reads "$mfcc_config" "$pitch_config" \
