@@ -26,7 +26,7 @@ def test_the_command_line_wins_over_a_config_file(script, tmp_path):
         run("bash", script, "--num-jobs=08", "--config", config, "end", cwd=tmp_path).stdout
         == "8 true $(touch x) y end\n"
     )
-    assert "--num-jobs 2  # how many" in run("bash", script, "--help").stdout
+    assert "--num-jobs 2 how many" in " ".join(run("bash", script, "--help").stdout.split())
 
 
 @pytest.mark.parametrize(

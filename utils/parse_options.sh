@@ -9,11 +9,15 @@ die() {
   exit 1
 }
 
+# The assignments above this file's line in the script, less those that are computed.
+declared_options() { sed -n '/parse_options\.sh/q; /^arguments=/d; /=\$(/d; /^[a-z_]*=/p' "$0"; }
+
 usage() {
   sed -n '/^# shellcheck/d; 2,/^[^#]/s/^# \{0,1\}//p' "$0"
   echo "Options, with their defaults:"
-  sed -n '/parse_options\.sh/q; /^arguments=/d; s/^\([a-z_]*\)=/\1 /p' "$0" | while read -r name rest; do
-    echo "  --${name//_/-} $rest"
+  declared_options | while IFS='#' read -r setting comment; do
+    name=${setting%%=*} default=${setting#*=}
+    printf '  %-28s%s\n' "--${name//_/-} ${default%%  *}" "$comment"
   done
   if grep -q '^stage [0-9]' "$0"; then
     echo "Stages:"
@@ -23,8 +27,7 @@ usage() {
 
 set_option() {
   local option=$1 option_value=$2 option_variable=${1//-/_} option_default
-  if ! [[ $option_variable =~ ^[a-z_]+$ && $option_variable != arguments ]] ||
-    ! option_default=$(sed '/parse_options\.sh/q' "$0" | grep -m 1 "^$option_variable="); then
+  if ! [[ $option_variable =~ ^[a-z_]+$ ]] || ! option_default=$(declared_options | grep "^$option_variable="); then
     die "there is no option --$option; --help lists them"
   fi
   if [[ $option_default =~ ^[a-z_]+=(true|false)( |$) && ! $option_value =~ ^(true|false)$ ]]; then

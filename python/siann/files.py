@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import shutil
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -91,11 +90,6 @@ def write_text(path: StrPath, text: str) -> None:
 
 def write_lines(path: StrPath, lines: Iterable[object]) -> None:
     write_text(path, "".join(f"{line}\n" for line in lines))
-
-
-def copy_file(source: StrPath, target: StrPath) -> None:
-    with replacing(target) as scratch:
-        shutil.copyfile(source, scratch)
 
 
 def read_json(path: StrPath) -> Any:

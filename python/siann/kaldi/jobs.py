@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from siann.audio.source import SAMPLE_RATE, read_audio, wav_bytes
+from siann.audio.windows import FRAME_SECONDS
 from siann.errors import SiannError
 from siann.files import read_text, write_json
 from siann.kaldi.data import read_utterances, read_values, write_table
@@ -12,8 +13,6 @@ from siann.kaldi.data_tools import reconcile_with_logs
 from siann.kaldi.lang import read_symbols
 from siann.kaldi.options import read_options
 from siann.kaldi.programs import run_kaldi
-
-FRAME_SECONDS = 0.01
 
 
 def write_wav_archive(data: Path, mfcc_config: Path) -> None:

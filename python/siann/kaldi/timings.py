@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from siann.audio.windows import FRAME_SECONDS
 from siann.errors import Problem, SiannError, raise_problems
 from siann.files import read_lines
 from siann.kaldi.data import Utterance, safe_id
 from siann.kaldi.lang import base_phone, read_symbols
 
-FRAME_SECONDS = 0.01
 PAUSES = {"", "sil", "sp", "<eps>", "<sil>"}
 
 
