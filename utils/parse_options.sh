@@ -10,7 +10,7 @@ die() {
 }
 
 # The assignments above this file's line in the script, less those that are computed.
-declared_options() { sed -n '/parse_options\.sh/q; /^arguments=/d; /=\$(/d; /^[a-z_]*=/p' "$0"; }
+declared_options() { sed -n '/parse_options\.sh/q; /^arguments=/d; /=[$](/d; /^[a-z_]*=/p' "$0"; }
 
 usage() {
   sed -n '/^# shellcheck/d; 2,/^[^#]/s/^# \{0,1\}//p' "$0"
