@@ -1,11 +1,9 @@
-import itertools
-
 import numpy as np
 import pytest
 import siann
 from helpers import voiced
 from siann.acoustic.training.augment import Plan, resynthesise
-from siann.audio.pitch import _best_path
+from siann.audio.pitch import COST_PER_OCTAVE, LAGS, SMOOTHNESS, _best_path
 from siann.audio.psola import find_pulses
 
 
@@ -37,21 +35,14 @@ def test_long_audio_has_no_seams():
     np.testing.assert_allclose(track.hz[4:-4], 150 + 30 * np.sin(track.time[4:-4]), rtol=0.01)
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_the_path_is_the_cheapest(seed):
-    random = np.random.default_rng(seed)
-    amdf, weights, places = (
-        random.random((5, 5), np.float32),
-        random.random(5, np.float32),
-        -np.cumsum(random.random(5)),
-    )
-
-    def cost(path):
-        return weights @ amdf[range(5), path] + 0.2 * np.sum(np.diff(places[list(path)]) ** 2)
-
-    assert cost(_best_path(amdf, weights, places, 0.2, 0.0)) == pytest.approx(
-        min(map(cost, itertools.product(range(5), repeat=5)))
-    )
+@pytest.mark.parametrize("seed", range(10))
+def test_the_path_is_the_cheapest_of_all(seed):
+    random, octaves = np.random.default_rng(seed), np.log2(LAGS / LAGS[0])
+    amdf, weights = 9 * random.random((3, len(LAGS)), np.float32), random.random(3, np.float32)
+    a, b, c = weights[:, None] * (amdf + COST_PER_OCTAVE * octaves)
+    moves = SMOOTHNESS * (12 * (octaves[:, None] - octaves)) ** 2
+    every = a[:, None, None] + moves[:, :, None] + b[:, None] + moves + c
+    assert every[tuple(_best_path(amdf, weights))] == pytest.approx(every.min(), abs=1e-5)
 
 
 def test_resynthesis_changes_pitch_and_length_as_planned():

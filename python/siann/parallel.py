@@ -1,11 +1,9 @@
 """Running one function over many items, in order, with progress on standard error."""
 
-import multiprocessing
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
 from siann.errors import SiannError
@@ -34,9 +32,12 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], jobs
 
 def _results(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
     global _task
-    if jobs <= 1 or "fork" not in multiprocessing.get_all_start_methods():
+    if jobs <= 1 or not hasattr(os, "fork"):
         yield from map(function, items)
         return
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
     # Doing the first item here loads the compiled kernels once, for every worker.
     yield function(items[0])
     _task = function, items

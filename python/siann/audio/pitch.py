@@ -22,8 +22,12 @@ DECIMATION = 4
 MARGIN = 3 * HOP
 AUDIBLE, VOICED = 0.03, 0.12
 
-_SEMITONES = 12 * np.log2(SAMPLE_RATE / LAGS)
-_TAPS = np.sinc(np.arange(-24, 25) * 2 * LOWPASS_HZ / SAMPLE_RATE) * np.hamming(49)
+# The kernels read these as constants, which lets the compiler unroll their loops. LANES fills whole vector registers.
+LAG_COUNT, LANES, REACH = len(LAGS), -(-len(LAGS) // 8) * 8, 24
+_SEMITONES = np.resize(12 * np.log2(LAGS / LAGS[0]), LANES)
+_LAG_COSTS = (COST_PER_OCTAVE / 12 * _SEMITONES).astype(np.float32)
+_MOVE_COSTS = (SMOOTHNESS * (_SEMITONES[:, None] - _SEMITONES) ** 2).astype(np.float32)
+_TAPS = np.float32(np.sinc(np.arange(-REACH, REACH + 1) * 2 * LOWPASS_HZ / SAMPLE_RATE) * np.hamming(2 * REACH + 1))
 
 
 @dataclass(frozen=True)
@@ -66,31 +70,50 @@ def track_pitch(samples: np.ndarray, first_frame: int = 0) -> PitchTrack:
 def updudp(samples: np.ndarray, first_frame: int = 0) -> PitchTrack:
     frames = -(-len(samples) // HOP)
     padded = np.zeros(frames * HOP + 2 * MARGIN, np.float32)
-    padded[MARGIN : MARGIN + len(samples)] = samples - samples.mean()
-    phases = _lowpassed_phases(padded, _TAPS.astype(np.float32))
-    amdf = _amdf(phases, LAGS, frames)
-    level = amdf.mean(axis=1) + np.float32(1e-20)
-    amdf /= level[:, None]
+    np.subtract(samples, samples.mean(), out=padded[MARGIN : MARGIN + len(samples)])
+    amdf, level, depth, volume = _measure(padded, frames)
     # Quiet and aperiodic frames get little say, so the contour runs level through them instead of shooting up.
-    periodicity = np.clip(1.3 - 1.6 * amdf.min(axis=1), 0, 1)
+    periodicity = np.minimum(np.maximum(1.3 - 1.6 * depth, 0), 1)
     voicing = periodicity**2 * np.minimum(1, 4 * level / running_peak(level, 100, 100)) * (level > 1e-19)
-    path = _best_path(amdf, voicing, _SEMITONES, SMOOTHNESS, COST_PER_OCTAVE / 12)
-    blocks = np.abs(padded[MARGIN - HOP : HOP - MARGIN]).reshape(-1, HOP).sum(axis=1)
     time = (first_frame + np.arange(frames) + 0.5) * FRAME_SECONDS
-    return PitchTrack(time, SAMPLE_RATE / _refine(amdf, path, LAGS), blocks[:-2] + blocks[1:-1] + blocks[2:], voicing)
+    return PitchTrack(time, SAMPLE_RATE / _refine(amdf, _best_path(amdf, voicing)), volume, voicing)
+
+
+@numba.njit(cache=True, fastmath=True, error_model="numpy")
+def _measure(padded: np.ndarray, frames: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each frame's AMDF over its mean; that mean; the AMDF's least value; and the volume."""
+    amdf = _amdf(_lowpassed_phases(padded), frames)
+    level, depth, blocks = np.empty(frames, np.float32), np.empty(frames, np.float32), np.empty(frames + 2, np.float32)
+    for t in range(frames):
+        total = np.float32(0)
+        for j in range(LAG_COUNT):
+            total += amdf[t, j]
+        level[t] = total / np.float32(LAG_COUNT) + np.float32(1e-20)
+        least = np.float32(LAG_COUNT)
+        for j in range(LAG_COUNT):
+            amdf[t, j] /= level[t]
+            least = amdf[t, j] if amdf[t, j] < least else least
+        depth[t] = least
+    for block in range(frames + 2):
+        own, total = padded[MARGIN + (block - 1) * HOP :], np.float32(0)
+        for i in range(HOP):
+            total += abs(own[i])
+        blocks[block] = total
+    return amdf, level, depth, blocks[:-2] + blocks[1:-1] + blocks[2:]
 
 
 @numba.njit(cache=True, fastmath=True)
-def _lowpassed_phases(samples: np.ndarray, taps: np.ndarray) -> np.ndarray:
+def _lowpassed_phases(samples: np.ndarray) -> np.ndarray:
     """Row p holds samples p, p + 4, ... of the filtered signal, so that any lag reads memory in order."""
     phases = np.zeros((DECIMATION, len(samples) // DECIMATION), np.float32)
     block = np.empty(HOP, np.float32)
     for start in range(HOP, len(samples) - HOP, HOP):
-        block[:] = 0
-        for k in range(len(taps)):
-            shifted, tap = samples[start + k - len(taps) // 2 :], taps[k]
-            for i in range(HOP):
-                block[i] += tap * shifted[i]
+        near = samples[start - REACH :]
+        for i in range(HOP):
+            total = _TAPS[REACH] * near[i + REACH]
+            for k in range(REACH):
+                total += _TAPS[k] * (near[i + k] + near[i + 2 * REACH - k])
+            block[i] = total
         for phase in range(DECIMATION):
             row = phases[phase, start // DECIMATION :]
             for i in range(HOP // DECIMATION):
@@ -99,14 +122,14 @@ def _lowpassed_phases(samples: np.ndarray, taps: np.ndarray) -> np.ndarray:
 
 
 @numba.njit(cache=True, fastmath=True)
-def _amdf(phases: np.ndarray, lags: np.ndarray, frames: int) -> np.ndarray:
+def _amdf(phases: np.ndarray, frames: int) -> np.ndarray:
     """A(t, j) over 30 ms, as the sum of three 10 ms blocks that neighbouring frames share."""
     size = HOP // DECIMATION
-    amdf = np.empty((frames, len(lags)), np.float32)
+    amdf = np.empty((frames, LAG_COUNT), np.float32)
     sums = np.empty(258, np.float32)
     for first in range(0, frames, 256):
         count = min(256, frames - first)
-        for j, lag in enumerate(lags):
+        for j, lag in enumerate(LAGS):
             early = MARGIN + (first - 1) * HOP - lag // 2
             a = phases[early % DECIMATION, early // DECIMATION :]
             b = phases[(early + lag) % DECIMATION, (early + lag) // DECIMATION :]
@@ -120,53 +143,42 @@ def _amdf(phases: np.ndarray, lags: np.ndarray, frames: int) -> np.ndarray:
     return amdf
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
-def _best_path(amdf: np.ndarray, weights: np.ndarray, places: np.ndarray, theta: float, slope: float) -> np.ndarray:
-    """Minimises Σ w A(t, p_t) + θ Σ |p_t - p_(t+1)|², in time linear in the number of lags.
+@numba.njit(cache=True, fastmath=True)
+def _best_path(amdf: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Minimises Σ w A(t, p_t) + θ Σ |p_t - p_(t+1)|².
 
-    The best predecessors lie on the lower envelope of one parabola a lag (Felzenszwalb and Huttenlocher, 2012).
+    Trying every move vectorises, which makes it four times as fast as a linear-time distance transform.
     """
-    frames, count = amdf.shape
-    x = places[0] - places
-    back = np.empty((frames, count), np.uint8)
-    cost, heights, hull = np.zeros(count), np.empty(count), np.empty(count, np.int64)
-    for t in range(frames):
-        top = -1
-        for j in range(count):
-            heights[j] = cost[j] + theta * x[j] * x[j]
-            while top >= 1:
-                a, b = hull[top - 1], hull[top]
-                if (heights[b] - heights[a]) * (x[j] - x[a]) < (heights[j] - heights[a]) * (x[b] - x[a]):
-                    break
-                top -= 1
-            top += 1
-            hull[top] = j
-        k = 0
-        for j in range(count):
-            pull = 2 * theta * x[j]
-            best = heights[hull[k]] - pull * x[hull[k]]
-            while k < top and heights[hull[k + 1]] - pull * x[hull[k + 1]] < best:
-                k += 1
-                best = heights[hull[k]] - pull * x[hull[k]]
-            back[t, j] = hull[k]
-            cost[j] = best + theta * x[j] * x[j] + weights[t] * (amdf[t, j] + slope * x[j])
-    path = np.empty(frames, np.int64)
-    state = np.argmin(cost)
-    for t in range(frames - 1, -1, -1):
-        path[t] = state
-        state = back[t, state]
+    totals, arriving = np.empty_like(amdf), np.zeros(LANES, np.float32)
+    for t in range(len(amdf)):
+        # Float32 keeps its precision over any length only if the totals stay near zero.
+        for j in range(LAG_COUNT):
+            totals[t, j] = arriving[j] - arriving[0] + weights[t] * (amdf[t, j] + _LAG_COSTS[j])
+        arriving[:] = 1e30
+        for i in range(LAG_COUNT):
+            total = totals[t, i]
+            for j in range(LANES):
+                moved = total + _MOVE_COSTS[i, j]
+                arriving[j] = moved if moved < arriving[j] else arriving[j]
+    path = np.empty(len(amdf), np.int64)
+    path[-1] = np.argmin(totals[-1])
+    for t in range(len(amdf) - 2, -1, -1):
+        least, moves = np.float32(1e30), _MOVE_COSTS[path[t + 1]]
+        for i in range(LAG_COUNT):
+            if totals[t, i] + moves[i] < least:
+                least, path[t] = totals[t, i] + moves[i], i
     return path
 
 
 @numba.njit(cache=True, error_model="numpy")
-def _refine(amdf: np.ndarray, path: np.ndarray, lags: np.ndarray) -> np.ndarray:
+def _refine(amdf: np.ndarray, path: np.ndarray) -> np.ndarray:
     """The vertex of a parabola through three lags. The AMDF is V-shaped there, so it is its square that is fitted."""
-    refined = lags[path].astype(np.float64)
+    refined = LAGS[path].astype(np.float64)
     for t, j in enumerate(path):
-        if 0 < j < len(lags) - 1:
-            left = (amdf[t, j] ** 2 - amdf[t, j - 1] ** 2) / (lags[j] - lags[j - 1])
-            right = (amdf[t, j + 1] ** 2 - amdf[t, j] ** 2) / (lags[j + 1] - lags[j])
+        if 0 < j < LAG_COUNT - 1:
+            left = (amdf[t, j] ** 2 - amdf[t, j - 1] ** 2) / (LAGS[j] - LAGS[j - 1])
+            right = (amdf[t, j + 1] ** 2 - amdf[t, j] ** 2) / (LAGS[j + 1] - LAGS[j])
             if right > left:
-                vertex = (lags[j - 1] + lags[j]) / 2 - left * (lags[j + 1] - lags[j - 1]) / 2 / (right - left)
-                refined[t] = min(max(vertex, lags[j - 1]), lags[j + 1])
+                vertex = (LAGS[j - 1] + LAGS[j]) / 2 - left * (LAGS[j + 1] - LAGS[j - 1]) / 2 / (right - left)
+                refined[t] = min(max(vertex, LAGS[j - 1]), LAGS[j + 1])
     return refined

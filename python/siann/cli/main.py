@@ -32,17 +32,6 @@ OutputDir = Annotated[Path | None, Option(help="Where --format textgrid writes o
 LanguageCode = Literal["en", "tw"]
 
 
-def _batch(files: list[Path], data: Path | None, jobs: int, form: str, folder: Path | None, **text: object):  # type: ignore[no-untyped-def]
-    from siann.reports.batch import Batch
-
-    batch = Batch(files, data, jobs, **text)  # type: ignore[arg-type]
-    if form == "textgrid":
-        batch.check_textgrids(folder)
-    elif folder:
-        raise SiannError("--output-dir is for --format textgrid; other formats go to standard output")
-    return batch
-
-
 @app.command()
 def stress(
     audio: OneAudio = None,
@@ -57,10 +46,12 @@ def stress(
     jobs: Jobs = 1,
 ) -> None:
     """Say which syllable of each polysyllable was stressed, and whether that was right."""
-    from siann.reports.outputs import write_stress
+    from siann.reports.batch import Batch
+    from siann.reports.stress_output import write_stress
     from siann.stress.detector import StressDetector
 
-    batch = _batch([audio] if audio else [], data, jobs, form, output_dir, needs_text=True, text=text)
+    batch = Batch([audio] if audio else [], data, jobs, needs_text=True, text=text)
+    batch.check_output(form, output_dir)
     write_stress(StressDetector(model, method=method, lexicon=lexicon), batch, form, output_dir, plot)
     batch.finish()
 
@@ -90,10 +81,12 @@ def spot(
     from dataclasses import replace
 
     from siann.kws.spotter import Spotter
-    from siann.reports.outputs import write_hits
+    from siann.reports.batch import Batch
+    from siann.reports.hit_output import write_hits
 
     is_live = Path("-") in (audio or [])
-    batch = _batch(audio or [], data, jobs, form, output_dir)
+    batch = Batch(audio or [], data, jobs)
+    batch.check_output(form, output_dir)
     if is_live and len(batch.utterances) > 1:
         raise SiannError("- reads standard input, and cannot be given with files")
     if is_live:
@@ -119,9 +112,11 @@ def align(
 ) -> None:
     """Find when each word or phone was spoken."""
     from siann.acoustic.align import Aligner
-    from siann.reports.outputs import write_alignments
+    from siann.reports.alignment_output import write_alignments
+    from siann.reports.batch import Batch
 
-    batch = _batch([audio] if audio else [], data, jobs, form, output_dir, needs_text=True, text=text)
+    batch = Batch([audio] if audio else [], data, jobs, needs_text=True, text=text)
+    batch.check_output(form, output_dir)
     write_alignments(Aligner(model, lexicon=lexicon), batch, level, form, output_dir)
     batch.finish()
 
@@ -134,9 +129,10 @@ def pitch(
     jobs: Jobs = 1,
 ) -> None:
     """Track pitch and volume, every 10 ms."""
-    from siann.reports.outputs import write_pitch
+    from siann.reports.batch import Batch
+    from siann.reports.pitch_output import write_pitch
 
-    batch = _batch(audio or [], data, jobs, form, None)
+    batch = Batch(audio or [], data, jobs)
     write_pitch(batch, form)
     batch.finish()
 
@@ -206,6 +202,6 @@ def import_model(
 
 
 def main() -> None:
-    # Numba loads SciPy's linear algebra if it can, which takes a sixth of a second and serves no command here.
-    sys.modules["scipy"] = None  # type: ignore[assignment]
+    # Numba loads these if it can, which takes a fifth of a second and serves no command here.
+    sys.modules.update(dict.fromkeys(("scipy", "cffi")))  # type: ignore[arg-type]
     run(app)

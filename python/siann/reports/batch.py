@@ -12,6 +12,8 @@ from siann.errors import Problem, SiannError
 from siann.files import read_text
 from siann.kaldi.data import Utterance, read_data_dir, read_values
 from siann.parallel import parallel_map
+from siann.reports.intervals import textgrid_path
+from siann.reports.rows import Row
 
 Result = TypeVar("Result")
 
@@ -65,11 +67,11 @@ class Batch:
         self.failures += 1
         print(problem, file=sys.stderr)
 
-    def check_textgrids(self, folder: Path | None) -> None:
+    def check_output(self, form: str, folder: Path | None) -> None:
         """Before any work is done."""
-        from siann.reports.intervals import textgrid_path
-
-        if not folder and len(self.recordings) > 1:
+        if folder and form != "textgrid":
+            raise SiannError("--output-dir is for --format textgrid; other formats go to standard output")
+        if form == "textgrid" and not folder and len(self.recordings) > 1:
             raise SiannError("a TextGrid holds one recording; give --output-dir for several")
         if folder and (taken := [path for name in self.recordings if (path := textgrid_path(folder, name)).exists()]):
             raise SiannError(f"{taken[0]}: already exists, and may hold your own work; give another --output-dir")
@@ -77,3 +79,10 @@ class Batch:
     def finish(self) -> None:
         if self.failures:
             raise SiannError(f"{self.failures} could not be processed")
+
+
+def with_warnings(results: Iterator[tuple[Utterance, tuple[list[Row], list[str]]]]) -> Iterator[Row]:
+    for utterance, (rows, warnings) in results:
+        for warning in warnings:
+            print(f"{utterance.where or utterance.id}: {warning}", file=sys.stderr)
+        yield from rows
