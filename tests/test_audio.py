@@ -79,3 +79,12 @@ def test_window_cores_cover_the_audio_once(sizes, core, before, after):
 def test_running_peak(values, before, after):
     expected = [max(values[max(0, i - before) : i + after + 1]) for i in range(len(values))]
     assert running_peak(np.array(values), before, after).tolist() == expected
+
+
+def test_a_recordings_command_runs_once_for_all_its_segments(tmp_path):
+    soundfile.write(tmp_path / "a.wav", TONE, 16000, "FLOAT")
+    command = f"echo run >>{tmp_path}/runs; cat {tmp_path}/a.wav"
+    for start in (1.0, 0.0, 0.5):
+        part = read_audio(Source(command, is_command=True, start=start, end=start + 0.5))
+        np.testing.assert_array_equal(part, TONE[int(start * 16000) :][:8000])
+    assert (tmp_path / "runs").read_text() == "run\n"

@@ -2,6 +2,7 @@ import pytest
 from helpers import run, voiced, write
 from siann.audio.source import read_audio, wav_bytes
 from siann.kaldi.data import read_data_dir, read_utterances, read_values
+from siann.kaldi.timings import AlignmentFolder
 
 WAV = wav_bytes(voiced([150] * 16000))
 
@@ -91,3 +92,15 @@ def test_a_manifest_cannot_smuggle_in_a_command(tmp_path):
         "siann", "prepare", write(tmp_path / "list.csv", "audio,text\ntouch x |,hi\n"), tmp_path / "out", status=1
     )
     assert "list.csv:2" in done.stderr and not (tmp_path / "out/wav.scp").exists()
+
+
+def test_each_segment_gets_its_own_part_of_a_recordings_alignment(tmp_path):
+    write(tmp_path / "wav.scp", "r r.wav\n")
+    write(tmp_path / "segments", "a r 0 2\nb r 2 4\nc r 4 -1\n")
+    write(tmp_path / "words.ctm", "r 1 4.5 1 three\nr 1 0.5 1 one\nr 1 1.75 1 two\n")
+    write(tmp_path / "phones.ctm", "r 1 0 0.5 SIL\nr 1 0.5 1 W_S\nr 1 1.75 1 T_S\nr 1 4.5 1 TH_S\n")
+    tiers = map(AlignmentFolder(tmp_path).tiers, read_data_dir(tmp_path, needs_text=False)[0])
+    assert list(tiers) == [
+        ([(start, start + 1, word)], [(start, start + 1, phone)])
+        for start, word, phone in ((0.5, "one", "W"), (-0.25, "two", "T"), (0.5, "three", "TH"))
+    ]

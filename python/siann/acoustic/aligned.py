@@ -1,13 +1,12 @@
 """Words with the frames of their phones, whoever aligned them."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from siann.audio.windows import FRAME_SECONDS
 from siann.errors import SiannError
-from siann.kaldi.timings import Interval, Tiers
+from siann.kaldi.timings import Interval, Tiers, between
 from siann.text.words import Pronunciation, Word, phones_of
 
 
@@ -49,10 +48,9 @@ def words_from_tiers(words: Sequence[Word], tiers: Tiers) -> list[AlignedWord]:
     """Pairs a transcript with another aligner's times. A word whose phones match none of its own stays unknown."""
     if len(words) != len(tiers.words):
         raise SiannError(f"has {len(words)} words in its transcript but {len(tiers.words)} in its alignment")
-    middles = [(phone.start + phone.end) / 2 for phone in tiers.phones]
     aligned = []
     for word, interval in zip(words, tiers.words, strict=True):
-        phones = tiers.phones[bisect_left(middles, interval.start) : bisect_left(middles, interval.end)]
+        phones = between(tiers.phones, interval.start, interval.end)
         labels = [phone.label.casefold() for phone in phones]
         spoken = min(
             (p for p in word.pronunciations if len(phones_of(p)) == len(phones)),

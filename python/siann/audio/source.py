@@ -7,8 +7,9 @@ import shlex
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -144,7 +145,7 @@ def _truncated(name: str) -> SiannError:
 @contextmanager
 def _open(source: Source) -> Iterator[soundfile.SoundFile]:
     name = source.location
-    with _command_output(name) if source.is_command else _open_file(name) as stream:
+    with _command_output(source) if source.is_command else _open_file(name) as stream:
         try:
             file = soundfile.SoundFile(stream.fileno(), closefd=False)
         except soundfile.LibsndfileError:
@@ -179,15 +180,28 @@ def _open_file(path: str) -> IO[bytes]:
         raise SiannError(f"{path}: {error.strerror}; check the path") from None
 
 
-@contextmanager
-def _command_output(command: str) -> Iterator[IO[bytes]]:
+def _command_output(source: Source) -> AbstractContextManager[IO[bytes]]:
+    if not source.start and source.end is None:
+        return _run(source.location)
+    output = _latest_output(source.location, os.getpid())
+    output.seek(0)
+    return nullcontext(output)
+
+
+@lru_cache(maxsize=1)
+def _latest_output(command: str, process: int) -> IO[bytes]:
+    """One run serves all of a recording's segments. Each process has its own, as forks share a file's position."""
+    return _run(command)
+
+
+def _run(command: str) -> IO[bytes]:
     # A file, not a pipe: it can be sought in, and a long recording need not fit in memory.
-    with tempfile.TemporaryFile(buffering=0) as output:
-        done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", command], stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE
-        )
-        if done.returncode:
-            reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise SiannError(f"`{command}` failed with status {done.returncode}: {reason}")
-        output.seek(0)
-        yield output
+    output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115  # The caller closes it.
+    done = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", command], stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE
+    )
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise SiannError(f"`{command}` failed with status {done.returncode}: {reason}")
+    output.seek(0)
+    return output

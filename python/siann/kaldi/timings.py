@@ -1,7 +1,10 @@
 """Word and phone times, from Kaldi's programs or from CTM and TextGrid files."""
 
+import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +21,12 @@ class Interval(NamedTuple):
     start: float
     end: float
     label: str
+
+
+def between(tier: Sequence[Interval], start: float, end: float) -> Sequence[Interval]:
+    """The intervals, of a tier in order of time, whose middles lie from `start` up to `end`."""
+    first, last = (bisect_left(tier, time, key=lambda i: (i.start + i.end) / 2) for time in (start, end))
+    return tier[first:last]
 
 
 class Tiers(NamedTuple):
@@ -58,6 +67,8 @@ class AlignmentFolder:
 
     def __init__(self, folder: Path) -> None:
         self._ctms, self._textgrids = [], {}
+        # A recording's segments come one after another, and should not each pay for reading all of it.
+        self._read_textgrid = lru_cache(maxsize=1)(_read_textgrid)
         if (folder / "words.ctm").is_file():
             self._ctms = [read_ctm(folder / name) for name in ("words.ctm", "phones.ctm")]
             return
@@ -72,14 +83,14 @@ class AlignmentFolder:
         name = next((name for name in names if name in (self._ctms[0] if self._ctms else self._textgrids)), None)
         if name is None:
             raise SiannError("has no alignment")
-        whole = [ctm.get(name, []) for ctm in self._ctms] or _read_textgrid(self._textgrids[name])
+        whole = [ctm.get(name, []) for ctm in self._ctms] or self._read_textgrid(self._textgrids[name])
         is_by_utterance = name != utterance.recording
         start, end = (0.0, None) if is_by_utterance else (utterance.source.start, utterance.source.end)
         words, phones = (
             [
                 Interval(i.start - start, i.end - start, i.label)
-                for i in tier
-                if start <= (i.start + i.end) / 2 <= (end or i.end) and base_phone(i.label).lower() not in PAUSES
+                for i in between(tier, start, end or math.inf)
+                if base_phone(i.label).lower() not in PAUSES
             ]
             for tier in whole
         )

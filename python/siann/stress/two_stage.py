@@ -14,6 +14,8 @@ NEAREST = ("nearest-1", "nearest-2", "nearest-3")
 LIKELIHOOD_RULES = ("max-stressed", "min-unstressed", "max-difference", "tepperman")
 FALLBACK = "max-difference"
 MIN_WORDS = 40
+# An SVM's training time grows as the square of its examples, and each word judged is compared with all that are kept.
+MAX_WORDS, BLOCK_WORDS = 10_000, 500
 PCA_VARIANCE = 0.9
 # An outlier's log-likelihood would otherwise dominate every distance in stage 2.
 LEAST_LOGLIKE = -60.0
@@ -50,6 +52,7 @@ def can_fit(stressed: np.ndarray) -> bool:
 
 
 def fit_stage_two(method: str, x: np.ndarray, y: np.ndarray, setting: Sequence[float]) -> Arrays:
+    x, y = (values[:: -(-len(values) // MAX_WORDS)] for values in (x, y))
     if method == "svm":
         return fit_svm(x, y, gamma=setting[0], c=setting[1])
     if method == "nearest":
@@ -102,7 +105,10 @@ def two_stage_scores(method: str, model: Arrays, table: Table) -> tuple[np.ndarr
     )
     for count, words, rows in table.by_count():
         if str(count) in classifiers:
-            scores[rows] = stage_two_scores(method, classifiers[str(count)], loglikes[rows].reshape(len(words), -1))
+            for block in np.array_split(rows, -(-len(rows) // BLOCK_WORDS)):
+                scores[block] = stage_two_scores(
+                    method, classifiers[str(count)], loglikes[block].reshape(-1, 2 * count)
+                )
         else:
             fell_back[words] = True
     return scores, fell_back
