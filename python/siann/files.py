@@ -16,6 +16,10 @@ StrPath = str | os.PathLike[str]
 MAX_TEXT_BYTES = 1 << 30
 
 
+class NoHeaderError(SiannError):
+    """No line of a table names the columns that are wanted."""
+
+
 def read_text(path: StrPath) -> str:
     try:
         if Path(path).stat().st_size > MAX_TEXT_BYTES:
@@ -63,7 +67,7 @@ def read_rows(path: StrPath, columns: Iterable[str], *, quoted: bool = True) -> 
         except csv.Error as error:
             raise SiannError(f"{path}:{reader.line_num}: {error}; check the quotation marks") from None
         return
-    raise SiannError(f"{path}:1: no header; add a first line that names the columns {', '.join(sorted(wanted))}")
+    raise NoHeaderError(f"{path}:1: no header; add a first line that names the columns {', '.join(sorted(wanted))}")
 
 
 def _column_name(cell: str) -> str:

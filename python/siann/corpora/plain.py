@@ -1,12 +1,13 @@
 """Users' own speech: a Kaldi data directory, a folder of audio with transcripts, or a CSV or TSV manifest."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from siann.audio.source import Source
 from siann.corpora.corpus import audio_files, stem_of
 from siann.errors import Problem, SiannError
-from siann.files import read_rows, read_text
+from siann.files import NoHeaderError, read_rows, read_text
 from siann.kaldi.data import Utterance, find_audio, read_data_dir, safe_id
 
 TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".TXT", ".LAB")
@@ -67,11 +68,7 @@ def _manifest(path: Path) -> Iterator[Utterance]:
 def _column(path: Path, names: tuple[str, ...]) -> str:
     """The first of the usual names for a column that the table uses."""
     for name in names:
-        try:
+        with suppress(NoHeaderError):
             next(read_rows(path, [name]), None)
-        except SiannError as error:
-            if "no header" not in str(error):
-                raise
-        else:
             return name
     return names[0]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from siann.audio.source import read_blocks
+from siann.corpora.corpus import AUDIO_SUFFIXES
 from siann.corpora.plain import read_plain
 from siann.corpora.prepare import LAYOUTS
 from siann.errors import InputError, Problem, SiannError
@@ -26,7 +27,7 @@ def kind_of(path: Path) -> str:
     text = "\n".join(line for _, line in list(read_lines(path))[:SAMPLED_LINES])
     if re.search(r"(?im)^[^\s|/]+[\s,;\"]+([a-z]{1,2} )*(aa|ae|ah|ao|aw|ay|eh|er|ey|ih|iy|ow|oy|uh|uw)[012]\b", text):
         return "lexicon"
-    return "data" if re.search(r"(?i)\.(wav|flac|mp3|ogg|opus|sph|m4a)\b", text) else "keywords"
+    return "data" if set(re.findall(r"\.\w+", text.lower())) & set(AUDIO_SUFFIXES) else "keywords"
 
 
 def validate(

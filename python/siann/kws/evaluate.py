@@ -15,7 +15,7 @@ from siann.kws.hearing import Hearing
 from siann.kws.methods import THRESHOLD
 from siann.kws.metrics import Curve, Detection, summary, term_weighted_values
 from siann.kws.spotter import Spotter
-from siann.kws.trials import occurrences
+from siann.kws.trials import marked, occurrences
 
 CURVE_POINTS = 120
 
@@ -55,9 +55,8 @@ class Trials:
         self._occurrences = occurrences(spotter.keywords, utterances, spotter.language)
         self._hits = [own.hits[which] for own in searched]
         shape = (len(spotter.keywords), len(utterances))
-        self.scores, self.truth, self.accepted = np.full(shape, -np.inf), np.zeros(shape, bool), np.zeros(shape, bool)
-        for key in self._occurrences:
-            self.truth[key] = True
+        self.truth = marked(self._occurrences, shape)
+        self.scores, self.accepted = np.full(shape, -np.inf), np.zeros(shape, bool)
         for index, hits in enumerate(self._hits):
             np.maximum.at(self.scores[:, index], hits["keyword"], np.where(hits["score"] > 0, hits["score"], -np.inf))
             self.accepted[hits["keyword"][hits["accepted"]], index] = True

@@ -1,7 +1,7 @@
 """Which utterances hold which keywords, and keyword lists drawn from transcripts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -37,10 +37,14 @@ def occurrences(
 
 
 def truth_matrix(keywords: Sequence[Keyword], utterances: Sequence[Utterance], language: Language) -> np.ndarray:
-    truth = np.zeros((len(keywords), len(utterances)), bool)
-    for key in occurrences(keywords, utterances, language):
-        truth[key] = True
-    return truth
+    return marked(occurrences(keywords, utterances, language), (len(keywords), len(utterances)))
+
+
+def marked(trials: Iterable[tuple[int, int]], shape: tuple[int, int]) -> np.ndarray:
+    matrix = np.zeros(shape, bool)
+    for trial in trials:
+        matrix[trial] = True
+    return matrix
 
 
 def transcript_units(utterance: Utterance, language: Language) -> list[set[str]]:
