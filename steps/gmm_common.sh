@@ -113,7 +113,7 @@ build_tree() {
     cluster-phones "${context_options[@]}" "$dir/tmp/tree_stats" "$lang/phones/sets.int" "$dir/tmp/questions" \&\& \
     cat "$lang/phones/extra_questions.int" \>\> "$dir/tmp/questions" \&\& \
     compile-questions "${context_options[@]}" "$lang/topo" "$dir/tmp/questions" "$dir/tmp/compiled_questions" \&\& \
-    build-tree "${context_options[@]}" --max-leaves="$leaves" --cluster-thresh=0 "$dir/tmp/tree_stats" "$lang/phones/roots.int" \
+    build-tree "${context_options[@]}" --max-leaves="$leaves" "$dir/tmp/tree_stats" "$lang/phones/roots.int" \
     "$dir/tmp/compiled_questions" "$lang/topo" "$dir/tree" \&\& \
     gmm-init-model "$dir/tree" "$dir/tmp/tree_stats" "$lang/topo" "$dir/final.mdl"
   each_job convert convert-ali "$1" "$dir/final.mdl" "$dir/tree" "$ali" "ark:$dir/tmp/converted.JOB" \&\& \
@@ -124,7 +124,8 @@ build_tree() {
 adapt() {
   # Posteriors come from the current features; the statistics, from the plain ones.
   each_job fmllr gmm-post-to-gpost "$1" "$feats" "$(speech_posteriors "$1")" ark:- \| \
-    gmm-est-fmllr-gpost --spk2utt="ark:$split/spk2utt" "${2:-$1}" "ark:$dir/tmp/plain.JOB.ark" ark,s,cs:- "ark:$dir/trans.JOB" \&\& \
+    gmm-est-fmllr-gpost --fmllr-num-iters=10 --spk2utt="ark:$split/spk2utt" "${2:-$1}" \
+    "ark:$dir/tmp/plain.JOB.ark" ark,s,cs:- "ark:$dir/trans.JOB" \&\& \
     transform-feats --utt2spk="ark:$split/utt2spk" "ark:$dir/trans.JOB" "ark:$dir/tmp/plain.JOB.ark" "ark:$dir/tmp/feats.JOB.ark"
 }
 

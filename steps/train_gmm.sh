@@ -10,7 +10,7 @@ context=triphone  # or biphone, for right-context biphones
 leaves=1500
 gaussians=12000
 sat=true  # end with speaker-adapted training
-mono_utterances=500
+mono_utterances=1500
 deltas_utterances=1000
 arguments=3
 . utils/parse_options.sh
@@ -26,7 +26,7 @@ steps/train_deltas.sh "${options[@]}" --leaves $((leaves / 2)) --gaussians $((ga
 steps/align.sh --nj "$nj" --cmd "$cmd" "$data" "$lang" "$dir/deltas" "$dir/deltas_ali"
 if $sat; then
   # This model only hands its transform and alignments on, so it can be small.
-  steps/train_lda_mllt.sh "${options[@]}" --leaves $((leaves * 2 / 3)) --gaussians $((gaussians / 2)) --iterations 6 \
+  steps/train_lda_mllt.sh "${options[@]}" --leaves $((leaves * 2 / 3)) --gaussians $((gaussians / 2)) --iterations 8 \
     "$data" "$lang" "$dir/deltas_ali" "$dir/lda"
   steps/train_sat.sh "${options[@]}" --leaves "$leaves" --gaussians "$gaussians" "$data" "$lang" "$dir/lda" "$dir/sat"
 else

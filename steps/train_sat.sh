@@ -15,7 +15,7 @@ data=$1 lang=$2 source=$3 dir=$4
 
 before_iteration() {
   if (($1 == 4)); then adapt "$dir/final.mdl"; fi
-  if (($1 == iterations * 2 / 3 + 1)); then align "$dir/final.mdl"; fi
+  if (($1 == iterations / 2 || $1 == iterations - 2)); then align "$dir/final.mdl"; fi
 }
 
 start_from_alignments "$source"

@@ -15,7 +15,7 @@ BLOCK_FRAMES = 128
 BLOCK_PDFS = 64
 # As in Kaldi: fewer frames of speech than this leave a speaker's features as they are.
 MIN_FMLLR_FRAMES = 500
-FMLLR_ITERATIONS = 40
+FMLLR_ITERATIONS = 10
 
 
 class GmmScorer:

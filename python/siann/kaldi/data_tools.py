@@ -22,6 +22,7 @@ from siann.kaldi.data import (
 
 MIN_KEPT_SHARE = 0.5
 PROBLEMS_SHOWN = 5
+SHORT_SECONDS = 8.0
 
 
 def write_copy(target: Path, utterances: Sequence[Utterance], *, carry_from: Path | None = None) -> None:
@@ -55,10 +56,10 @@ def write_new_copy(
 def subset_data_dir(source: Path, count: int, target: Path, *, shortest: bool) -> None:
     utterances = read_utterances(source)
     if shortest:
-        # The shortest third, not the very shortest, so that every phone and most speakers are there.
-        seconds = read_values(source / "utt2dur")
-        utterances.sort(key=lambda u: float(seconds[u.id]))
-        utterances = sorted(utterances[: max(count, len(utterances) // 3)], key=lambda u: u.id)
+        # Not the very shortest, which repeat a few words and would teach the phones little else.
+        seconds = {key: float(value) for key, value in read_values(source / "utt2dur").items()}
+        longest = max(SHORT_SECONDS, *sorted(seconds.values())[:count])
+        utterances = [u for u in utterances if seconds[u.id] <= longest]
     write_copy(target, spread(utterances, count), carry_from=source)
 
 
