@@ -16,8 +16,8 @@ from siann.kws.units import Units
 # Without a gain for each frame, the best match would always be the shortest.
 FRAME_BONUS = 1.5
 # A partial match is given up below this score, and a whole one is not worth verifying below the next.
-SEARCH_FLOOR = -30.0
-LEAST_SCORE = -10.0
+SEARCH_FLOOR = -15.0
+LEAST_SCORE = 5.0
 EVERY_FRAME = slice(0, np.inf)
 
 
