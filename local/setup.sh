@@ -12,7 +12,11 @@ manager=$(command -v micromamba || command -v mamba || command -v conda || echo 
 # Two recipes may start at once in a fresh clone.
 if command -v flock >/dev/null; then exec 8>.env.lock && flock 8; fi
 
-pip_install() { "$env/bin/python" -m pip install --quiet --root-user-action ignore --editable ".[$1]"; }
+pip_install() {
+  "$env/bin/python" -m pip install --quiet --root-user-action ignore --editable ".[$1]"
+  # Where Python may not save bytecode, as on many clusters, every job would otherwise compile the package again.
+  "$env/bin/python" -m compileall -q python utils/jobs.py
+}
 
 make_environment() {
   local kaldi

@@ -1,7 +1,9 @@
 """Mel spectra, which both kinds of acoustic model start from."""
 
 from functools import cache
+from typing import NamedTuple
 
+import numba
 import numpy as np
 
 from siann.audio.source import SAMPLE_RATE
@@ -15,12 +17,20 @@ NETWORK_WINDOW = 400
 LEVEL_FRAMES_BEFORE, LEVEL_FRAMES_AFTER = 120, 10
 
 
+class Filters(NamedTuple):
+    """`weights` is shaped (bands, FFT bins). Band b is zero outside the bins from `edges[b]` up to `edges[b + 2]`."""
+
+    weights: np.ndarray
+    edges: np.ndarray
+
+
 @cache
-def mel_filters(bands: int, fft_size: int, rate: float, low_hz: float, high_hz: float) -> np.ndarray:
-    """Triangles of equal width on the mel scale, as Kaldi draws them, shaped (FFT bins, bands)."""
+def mel_filters(bands: int, fft_size: int, rate: float, low_hz: float, high_hz: float) -> Filters:
+    """Triangles of equal width on the mel scale, as Kaldi draws them."""
     mels = np.log1p(np.fft.rfftfreq(fft_size, 1 / rate) / 700)
     edges, step = np.linspace(np.log1p(low_hz / 700), np.log1p(high_hz / 700), bands + 2, retstep=True)
-    return np.maximum(0, 1 - np.abs(mels[:, None] - edges[1:-1]) / step).astype(np.float32)
+    weights = np.maximum(0, 1 - np.abs(mels - edges[1:-1, None]) / step).astype(np.float32)
+    return Filters(weights, np.searchsorted(mels, edges).astype(np.uint64))
 
 
 def split_frames(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
@@ -29,17 +39,30 @@ def split_frames(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
     return np.lib.stride_tricks.sliding_window_view(samples, length)[::hop]
 
 
-def mel_energies(frames: np.ndarray, window: np.ndarray, filters: np.ndarray) -> np.ndarray:
-    energies = np.empty((len(frames), filters.shape[1]), np.float32)
+def mel_energies(frames: np.ndarray, window: np.ndarray, filters: Filters) -> np.ndarray:
+    bands, bins = filters.weights.shape
+    energies = np.empty((len(frames), bands), np.float32)
     # Small blocks stay in the processor's cache.
-    padded = np.zeros((min(BLOCK_FRAMES, len(frames)), 2 * (len(filters) - 1)), np.float32)
+    padded = np.zeros((min(BLOCK_FRAMES, len(frames)), 2 * (bins - 1)), np.float32)
     for first in range(0, len(frames), BLOCK_FRAMES):
         block = frames[first : first + BLOCK_FRAMES]
         np.multiply(block, window, out=padded[: len(block), : len(window)])
-        parts = np.fft.rfft(padded[: len(block)], norm="ortho").view(np.float32)
-        parts *= parts
-        np.matmul(parts[:, ::2] + parts[:, 1::2], filters, out=energies[first : first + BLOCK_FRAMES])
+        _pool(np.fft.rfft(padded[: len(block)], norm="ortho"), *filters, energies[first:])
     return energies * padded.shape[1]
+
+
+@numba.njit(cache=True, fastmath=True)
+def _pool(spectra: np.ndarray, weights: np.ndarray, edges: np.ndarray, energies: np.ndarray) -> None:
+    """As a matrix product, this would mostly multiply zeros, and would keep BLAS's threads spinning on every core."""
+    powers = np.empty(spectra.shape[1], np.float32)
+    for t in range(len(spectra)):
+        for k in range(len(powers)):
+            powers[k] = spectra[t, k].real * spectra[t, k].real + spectra[t, k].imag * spectra[t, k].imag
+        for band in range(len(weights)):
+            total = np.float32(0)
+            for k in range(edges[band], edges[band + 2]):
+                total += weights[band, k] * powers[k]
+            energies[t, band] = total
 
 
 def network_features(samples: np.ndarray) -> np.ndarray:

@@ -8,12 +8,12 @@ import numpy as np
 
 from siann.acoustic.aligned import AlignedWord
 from siann.acoustic.viterbi import GraphBuilder
-from siann.kaldi.hmm import Hmm, State
+from siann.kaldi.hmm import Hmm, States
 from siann.text.words import Pronunciation, Word, phones_of
 
 # The pdf of speech of any kind, which stands in for an unknown word.
 ANY_SPEECH = -1
-_UNKNOWN_WORD = tuple(State(ANY_SPEECH, ((i, 0.0), (i + 1, 0.0))) for i in range(10))
+_UNKNOWN_WORD = States([ANY_SPEECH] * 10, [(i, j, 0.0) for i in range(10) for j in (i, i + 1) if j < 10], [(9, 0.0)])
 _HALF = math.log(0.5)
 _PAUSE = -1
 
@@ -55,7 +55,7 @@ class TranscriptGraph:
     def words(self, path: np.ndarray) -> list[AlignedWord]:
         """From the state of each frame."""
         nodes = self._node_of_state[path]
-        changes = np.flatnonzero(np.diff(nodes, prepend=-1)).tolist()
+        changes = [0, *(np.flatnonzero(nodes[1:] != nodes[:-1]) + 1).tolist()]
         spoken: dict[int, tuple[Pronunciation, list[int]]] = {}
         for start, end in zip(changes, [*changes[1:], len(path)], strict=True):
             node = self._nodes[nodes[start]]
@@ -88,15 +88,10 @@ class TranscriptGraph:
             }
             for left, _, right in sorted(contexts):
                 is_unknown = node.word != _PAUSE and not node.pronunciation
-                states, base = _UNKNOWN_WORD if is_unknown else hmm.states(left, node.phone, right), len(owners)
-                for place, (pdf, arcs) in enumerate(states, base):
-                    builder.state(columns.setdefault(pdf, len(columns)))
-                    owners.append(index)
-                    for target, weight in arcs:
-                        if target < len(states):
-                            builder.arc(place, base + target, weight)
-                        else:
-                            exits[node].append((right, place, weight + node.weight))
+                pdfs, arcs, ways_out = _UNKNOWN_WORD if is_unknown else hmm.states(left, node.phone, right)
+                base = builder.states([columns.setdefault(pdf, len(columns)) for pdf in pdfs], arcs)
+                owners += [index] * len(pdfs)
+                exits[node] += [(right, base + state, weight + node.weight) for state, weight in ways_out]
                 for source in node.before:
                     seen_left, _, seen_right = hmm.context(source.phone, 0, node.phone)
                     for assumed, state, weight in exits[source] if seen_left == left else ():

@@ -42,6 +42,13 @@ class GraphBuilder:
         self._columns.append(column)
         return len(self._columns) - 1
 
+    def states(self, columns: Sequence[int], arcs: Sequence[tuple[int, int, float]]) -> int:
+        """Several states, and arcs that count from the first of them. Returns the first."""
+        first = len(self._columns)
+        self._columns += columns
+        self._arcs += [(first + source, first + target, weight) for source, target, weight in arcs]
+        return first
+
     def arc(self, source: int, target: int, weight: float = 0.0) -> None:
         self._arcs.append((source, target, weight))
 

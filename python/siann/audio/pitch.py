@@ -27,7 +27,7 @@ LAG_COUNT, LANES, REACH = len(LAGS), -(-len(LAGS) // 8) * 8, 24
 _SEMITONES = np.resize(12 * np.log2(LAGS / LAGS[0]), LANES)
 _LAG_COSTS = (COST_PER_OCTAVE / 12 * _SEMITONES).astype(np.float32)
 _MOVE_COSTS = (SMOOTHNESS * (_SEMITONES[:, None] - _SEMITONES) ** 2).astype(np.float32)
-_TAPS = np.float32(np.sinc(np.arange(-REACH, REACH + 1) * 2 * LOWPASS_HZ / SAMPLE_RATE) * np.hamming(2 * REACH + 1))
+_TAPS = (np.sinc(np.arange(-REACH, REACH + 1) * 2 * LOWPASS_HZ / SAMPLE_RATE) * np.hamming(2 * REACH + 1)).astype("f")
 
 
 @dataclass(frozen=True)

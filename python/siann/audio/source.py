@@ -26,6 +26,9 @@ RATES = range(4000, 768001)
 # Programs that write WAV to a pipe cannot know its length, and declare about 2 GB or more.
 UNKNOWN_WAV_BYTES = 0x7FFF0000
 
+# Once glibc has freed a block this large, it reuses smaller ones. Until then, every recording's arrays fault in anew.
+np.empty(30 << 20, np.uint8)
+
 
 @dataclass(frozen=True)
 class Source:
@@ -81,15 +84,17 @@ def to_mono(samples: np.ndarray) -> np.ndarray:
     if samples.dtype.kind not in "fi" or samples.ndim not in (1, 2) or samples.shape[1:] > (64,):
         raise SiannError("audio must be floats or signed integers, shaped (samples,) or (samples, channels)")
     if samples.dtype.kind == "i":
-        samples = samples / np.float32(np.iinfo(samples.dtype).max + 1)
-    samples = samples.astype(np.float32, copy=False)
+        samples = np.multiply(samples, 2.0 ** (1 - 8 * samples.itemsize), dtype=np.float32)
+    else:
+        # A copy, since a caller may refill its buffer while this one is still held.
+        samples = samples.astype(np.float32)
+        if not np.isfinite(samples).all():
+            raise SiannError("the audio holds NaN or infinite samples; export it again")
     if samples.ndim == 2 and samples.shape[1] > 1:
         # A channel wired in reverse would cancel the others.
         products = samples.T @ samples
         signs = np.where(products[products.diagonal().argmax()] < -0.25 * products.max(), -1, 1)
         samples = samples @ (signs / len(signs)).astype(np.float32)
-    if not np.isfinite(samples).all():
-        raise SiannError("the audio holds NaN or infinite samples; export it again")
     return samples.reshape(-1)
 
 
@@ -114,8 +119,7 @@ class Resampler:
         self._stream = None if check_rate(rate) == target_rate else soxr.ResampleStream(rate, target_rate, 1)
 
     def feed(self, samples: np.ndarray) -> np.ndarray:
-        # A copy, since a caller may refill its buffer while this chunk is still held.
-        return self._stream.resample_chunk(to_mono(samples)) if self._stream else to_mono(samples).copy()
+        return self._stream.resample_chunk(to_mono(samples)) if self._stream else to_mono(samples)
 
     def finish(self) -> np.ndarray:
         nothing = np.zeros(0, np.float32)
@@ -129,8 +133,9 @@ def _resample(blocks: Iterator[np.ndarray], rate: int, target_rate: int) -> Iter
 
 
 def _file_blocks(file: soundfile.SoundFile, count: int, name: str) -> Iterator[np.ndarray]:
-    left = count
-    while left > 0 and len(block := file.read(min(left, BLOCK_SECONDS * file.samplerate), dtype="float32")):
+    # NumPy turns integers into floats several times as fast as libsndfile does.
+    left, dtype = count, "int16" if file.subtype == "PCM_16" else "float32"
+    while left > 0 and len(block := file.read(min(left, BLOCK_SECONDS * file.samplerate), dtype=dtype)):
         left -= len(block)
         yield block
     # The length of an MP3 file without an index is only an estimate.

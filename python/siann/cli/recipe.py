@@ -1,5 +1,6 @@
 """`siann-recipe`: the Python halves of the recipes' steps. Each imports late, as a recipe starts hundreds of them."""
 
+import os
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -149,6 +150,8 @@ def write_examples(
 def train_network(
     folder: Path, examples: list[Path], epochs: Annotated[int, typer.Option(min=1)], jobs: Jobs = 1
 ) -> None:
+    # Threads that spin while they wait would starve the workers that make the batches. PyTorch reads this on import.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from siann.acoustic.training.train import train_network
 
     train_network(examples, folder, epochs=epochs, jobs=jobs)

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,11 +16,12 @@ SELF_LOOP_SCALE = 0.1
 PDF_CLASS_KEY = -1
 
 
-class State(NamedTuple):
-    """`arcs` holds (state, log weight) pairs; the state after the last leaves the phone."""
+class States(NamedTuple):
+    """One phone's. `arcs` holds (from, to, log weight) within it, and `exits` (from, log weight) for leaving it."""
 
-    pdf: int
-    arcs: tuple[tuple[int, float], ...]
+    pdfs: list[int]
+    arcs: list[tuple[int, int, float]]
+    exits: list[tuple[int, float]]
 
 
 @dataclass
@@ -37,7 +38,8 @@ class Hmm:
     transitions: list[tuple[int, int, int, list[float]]]
 
     def __post_init__(self) -> None:
-        self._known_states: dict[tuple[int, ...], tuple[State, ...]] = {}
+        self._known_states: dict[tuple[int, ...], States] = {}
+        self.phone_number = cache(self._phone_number)
 
     @cached_property
     def pdf_count(self) -> int:
@@ -51,7 +53,7 @@ class Hmm:
     def _numbers(self) -> dict[str, int]:
         return {phone.casefold(): number for number, phone in enumerate(self.phones)}
 
-    def phone_number(self, phone: str, position: str = "_I", mark: int = 0) -> int:
+    def _phone_number(self, phone: str, position: str = "_I", mark: int = 0) -> int:
         """A model may or may not mark word position, and stress or tone."""
         for digit in (mark, "", 1, 0, 2):
             for suffix in (position, ""):
@@ -69,21 +71,23 @@ class Hmm:
         """The three phones, with 0 for a neighbour that the tree does not look at."""
         return left * (self.central_position > 0), phone, right * (self.context_width - self.central_position > 1)
 
-    def states(self, left: int, phone: int, right: int) -> tuple[State, ...]:
+    def states(self, left: int, phone: int, right: int) -> States:
         """A phone's states in context, weighted as Kaldi's aligner weights them. Phone 0 is the utterance's edge."""
         key = self.context(left, phone, right)
         if key not in self._known_states:
             window = key[1 - self.central_position :]
-            states = []
+            states = States([], [], [])
             for state, (pdf_class, targets) in enumerate(self.topology[phone]):
-                pdf = self._find_pdf(window, pdf_class)
+                states.pdfs.append(pdf := self._find_pdf(window, pdf_class))
                 logs = dict(zip(targets, self._log_probabilities[phone, state, pdf], strict=True))
                 leaving = math.log1p(-math.exp(logs.get(state, -math.inf)))
-                weights = {
-                    to: log - (1 - SELF_LOOP_SCALE) * (log if to == state else leaving) for to, log in logs.items()
-                }
-                states.append(State(pdf, tuple(weights.items())))
-            self._known_states[key] = tuple(states)
+                for target, log in logs.items():
+                    weight = log - (1 - SELF_LOOP_SCALE) * (log if target == state else leaving)
+                    if target < len(self.topology[phone]):
+                        states.arcs.append((state, target, weight))
+                    else:
+                        states.exits.append((state, weight))
+            self._known_states[key] = states
         return self._known_states[key]
 
     def _find_pdf(self, window: tuple[int, ...], pdf_class: int) -> int:

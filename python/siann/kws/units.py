@@ -64,7 +64,7 @@ class Units:
         needs_left, _, needs_right = self._hmm.context(1, 0, 1)
         if (left is None and needs_left) or (right is None and needs_right) or not (needs_left or needs_right):
             return self.free[phone]
-        return [state.pdf for state in self._hmm.states(*(self._model_phones[p or 0] for p in (left, phone, right)))]
+        return self._hmm.states(*(self._model_phones[p or 0] for p in (left, phone, right))).pdfs
 
     def deficits(self, loglikes: np.ndarray) -> np.ndarray:
         """How far each column falls short of its frame's best."""

@@ -51,9 +51,9 @@ def train_network(example_folders: Sequence[Path], folder: Path, *, epochs: int,
         MIN_STEPS, math.ceil(epochs * sum(len(examples.frames) for examples in corpora) / (CHUNKS * CHUNK_FRAMES))
     )
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    # On the CPU, making a batch takes about a fifth of the time of learning from it.
+    # On the CPU, making a batch takes about a fifth of the time of learning from it, so the two share cores.
     workers = jobs - 1 if device.type == "cuda" else (jobs + 2) // 4
-    torch.set_num_threads(max(1, jobs - workers))
+    torch.set_num_threads(1 if device.type == "cuda" else jobs)
     torch.set_flush_denormal(True)
     torch.backends.cudnn.deterministic = True
     torch.manual_seed(0)
