@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import kaldi_native_io
 import numpy as np
-from bench import PEERS, ROOT, Bench, Row, Timing, ratio
+from bench import PEERS, Bench, Row, Timing, ratio
 from siann.audio.source import SAMPLE_RATE, Source, read_audio, wav_bytes
 from siann.files import write_lines
 from siann.kaldi.data import read_utterances, read_values
@@ -18,6 +18,7 @@ from siann.kws.trials import commonest_words, truth_matrix
 from siann.text.english import English
 
 SPOT = "siann spot --model en --data data/test --keywords"
+KALDI_PITCH = "compute-kaldi-pitch-feats --min-f0=60 --max-f0=600 scp:{}/wav.scp ark:pitch.ark"
 GROSS_ERROR = 0.2
 WORD_EDGE_DECIBELS = 35
 
@@ -50,6 +51,7 @@ def keywords(bench: Bench) -> Iterator[Row]:
         curve = Curve(scores, truth)
         return f"{curve.equal_error_rate():.1f} / {curve.recall(1, bench.test_seconds / 3600):.0f}"
 
+    bench.run(f"siann spot --keywords taiwanese --all {bench.test[0].source.location}")
     with_near_misses, ours, peer = (
         bench.run(command)
         for command in (f"{SPOT} keywords20 --all", f"{SPOT} keywords20", f"{PEERS} spot data/test keywords20")
@@ -63,7 +65,6 @@ def keywords(bench: Bench) -> Iterator[Row]:
         ratio(ours, peer),
         figures,
     )
-    write_lines(bench.ours / "taiwanese", (ROOT / "egs/kws_tw/keywords/demo.txt").read_text().splitlines()[:21])
     tonal = bench.run("siann spot --data data/test --keywords taiwanese")
     yield Row(
         "the same audio, `tw` model with tone",
@@ -78,26 +79,11 @@ def scaling(bench: Bench) -> Iterator[Row]:
     for count in (20, 1000):
         write_keywords(bench, count)
     few, many = bench.run(f"{SPOT} keywords20"), bench.run(f"{SPOT} keywords1000")
-    yield Row(
-        "1,000 keywords against 20",
-        f"{many.seconds:.1f} s",
-        f"{few.seconds:.1f} s",
-        f"{many.seconds / few.seconds:.1f} × the time",
-        "",
-    )
-    write_lines(
-        bench.ours / "data/tenfold/wav.scp",
-        (f"{copy}{u.id} {u.source.location}" for copy in range(10) for u in bench.test),
-    )
+    times = f"{many.seconds / few.seconds:.1f} × the time"
+    yield Row("1,000 keywords against 20", f"{many.seconds:.1f} s", f"{few.seconds:.1f} s", times, "")
     one, two = (
-        bench.run(f"siann spot --model en --data data/tenfold --keywords keywords20 --nj {n}", cores=n) for n in (1, 2)
-    )
-    yield Row(
-        "ten times the audio",
-        f"{one.seconds:.1f} s",
-        f"{few.seconds:.1f} s",
-        f"{one.seconds / few.seconds:.1f} × the time",
-        "",
+        bench.run(f"siann spot --model en --data {bench.tenfold} --keywords keywords20 --nj {n}", cores=n)
+        for n in (1, 2)
     )
     yield Row(
         "two jobs against one",
@@ -112,7 +98,7 @@ def pitch(bench: Bench) -> Iterator[Row]:
     ids = [u.id for u in bench.test]
     bench.run(f"siann pitch {bench.test[0].source.location}")
     ours, praat = bench.run("siann pitch --data data/test"), bench.run(f"{PEERS} pitch data/test")
-    kaldi = bench.run("compute-kaldi-pitch-feats --min-f0=60 --max-f0=600 scp:data/test/wav.scp ark:pitch.ark")
+    kaldi = bench.run(KALDI_PITCH.format("data/test"))
     tracks: list[dict[str, list[tuple[float, float]]]] = [defaultdict(list), defaultdict(list)]
     for own, timing in zip(tracks, (ours, praat), strict=True):
         for row in rows_of(timing):
@@ -139,6 +125,10 @@ def pitch(bench: Bench) -> Iterator[Row]:
     peers = f"Kaldi {bench.speed(kaldi)}; Praat {bench.speed(praat)}"
     yield Row(
         "pitch", bench.speed(ours), peers, ratio(ours, kaldi, praat), f"gross errors in %, ours / Praat's: {rates}"
+    )
+    ours, kaldi = bench.run(f"siann pitch --data {bench.tenfold}"), bench.run(KALDI_PITCH.format(bench.tenfold))
+    yield Row(
+        "pitch, ten times the audio", bench.speed(ours, 10), f"Kaldi {bench.speed(kaldi, 10)}", ratio(ours, kaldi), ""
     )
 
 

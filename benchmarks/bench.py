@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from siann.audio.source import SAMPLE_RATE
 from siann.corpora import speechocean
 from siann.corpora.prepare import with_plain_audio
+from siann.files import write_lines
 from siann.kaldi.data import Utterance, by_speaker, read_utterances, spread, write_data_dir
 
 ROOT = Path(__file__).absolute().parent.parent
@@ -27,22 +29,20 @@ class Timing(NamedTuple):
 
 class Row(NamedTuple):
     job: str
-    ours: str
+    siann: str
     peer: str
-    ratio: str
+    times_as_fast: str
     accuracy: str
 
 
 class Bench:
     """`ours` and `stock` are recipe folders that share data/ and exp/, one with each set of scripts."""
 
-    def __init__(self, corpus: Path, scratch: Path, kaldi: Path | None, words: Path | None) -> None:
-        self.corpus, self.words, self.ours, self.stock = (
-            corpus,
-            words,
-            scratch / "ours",
-            scratch / "stock" if kaldi else None,
-        )
+    def __init__(
+        self, corpus: Path, scratch: Path, kaldi: Path | None, words: Path | None, placenames: Path | None
+    ) -> None:
+        self.corpus, self.words, self.placenames = corpus, words, placenames
+        self.ours, self.stock = scratch / "ours", scratch / "stock" if kaldi else None
         for name in ("data", "exp"):
             (self.ours / name).mkdir(parents=True)
         for name in ("steps", "utils", "path.sh", "egs/stress_en/conf"):
@@ -56,6 +56,7 @@ class Bench:
                 (self.stock / target.name).symlink_to(target)
             (self.stock / "path.sh").write_text("export PATH=$PWD/utils:$PATH\n")
         self.splits = speechocean.load(corpus).splits
+        write_lines(self.ours / "taiwanese", (ROOT / "egs/kws_tw/keywords/demo.txt").read_text().splitlines()[:21])
 
     def write(self, name: str, utterances: Sequence[Utterance]) -> list[Utterance]:
         """As WAV, which every peer reads, under data/<name>."""
@@ -73,6 +74,12 @@ class Bench:
                 for u in speakers[first.speaker]
             ],
         )
+
+    @cached_property
+    def tenfold(self) -> str:
+        copies = [replace(u, id=f"{n}{u.id}", speaker=f"{n}{u.speaker}") for n in range(10) for u in self.test]
+        write_data_dir(self.ours / "data/tenfold", copies)
+        return "data/tenfold"
 
     @cached_property
     def test_seconds(self) -> float:
@@ -96,8 +103,8 @@ class Bench:
             sys.exit(f"{command}\nfailed:\n{(self.ours / 'log').read_text()[-2000:]}")
         return Timing(seconds, usage.ru_maxrss / 1024, (self.ours / "out").read_text())
 
-    def speed(self, timing: Timing) -> str:
-        return f"{self.test_seconds / timing.seconds:.0f} × real time"
+    def speed(self, timing: Timing, copies: int = 1) -> str:
+        return f"{copies * self.test_seconds / timing.seconds:,.0f} × real time"
 
 
 def ratio(ours: Timing, *peers: Timing) -> str:

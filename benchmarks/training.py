@@ -38,8 +38,8 @@ utils/subset_data_dir.sh data/test 100 data/small
 steps/make_mfcc.sh data/small exp/mfcc/small
 """
 STOCK_ALIGNMENT = """
-utils/copy_data_dir.sh data/test data/again
-steps/make_mfcc.sh --nj 1 data/again; steps/compute_cmvn_stats.sh data/again
+rm -rf data/again exp/again; utils/copy_data_dir.sh data/test data/again
+steps/make_mfcc.sh --nj 1 --mfcc-config {} data/again; steps/compute_cmvn_stats.sh data/again
 steps/align_si.sh --nj 1 data/again data/lang exp/tri2 exp/again
 steps/get_train_ctm.sh data/again data/lang exp/again
 """
@@ -50,6 +50,7 @@ def training(bench: Bench) -> Iterator[Row]:
         return
     bench.write("train", [*bench.splits["train"], *bench.splits["dev"]])
     audio = bench.test[0].source.location
+    bench.run(f"siann align {audio} hello")
     bench.run(PREPARE, cores=2)
     ours, stock = bench.run(OUR_TRAINING, cores=2), bench.run(STOCK_TRAINING, cores=2, stock=True)
     bench.run(GRAPHS, cores=2)
@@ -94,9 +95,12 @@ def training(bench: Bench) -> Iterator[Row]:
         figures,
     )
 
-    stock = bench.run(STOCK_ALIGNMENT, stock=True)
+    # The recipes turn dither off, which makes Kaldi's features three times as fast as they are by default.
+    (bench.stock / "default.conf").touch()
+    stock, dithered = (bench.run(STOCK_ALIGNMENT.format(own), stock=True) for own in ("conf/mfcc.conf", "default.conf"))
+    peers = f"stock scripts {bench.speed(stock)}; with Kaldi's default dither {bench.speed(dithered)}"
     for name, model in (("the shipped network", "en"), ("the same GMM", "exp/tri2_folder")):
         ours = bench.run(f"siann align --model {model} --data data/test")
         yield Row(
-            f"alignment with {name}", bench.speed(ours), f"stock scripts {bench.speed(stock)}", ratio(ours, stock), ""
+            f"alignment with {name}", bench.speed(ours), peers, f"{ratio(ours, stock)}; {ratio(ours, dithered)}", ""
         )
