@@ -207,6 +207,14 @@ def test_a_users_model_lattices_and_alignments_replace_their_stages(kws_demo, ch
     assert (recipe / "exp/own/model/costs_cm.tsv").exists()
 
 
+def test_the_stress_recipe_runs_on_the_gmm_alone(stress_demo, checkout):
+    recipe = copy_of(stress_demo, checkout)
+    run(recipe / "run.sh", "--stage", 5, "--epochs", 0, "--feature-set", "medianP+D")
+    assert not (recipe / "exp/demo/model/network.onnx").exists()
+    assert list(results(recipe, "grid/grid.json")["sets"]) == ["medianP+D"]
+    assert results(recipe, "gmm/stress_results.json")["methods"]["default"]["accuracy"]["value"] > 85
+
+
 def test_a_corpus_with_a_bad_recording_goes_on_without_it(small_corpus, checkout):
     with (small_corpus / "wav.scp").open("a") as file:
         file.write("lost nowhere.wav\n")

@@ -9,10 +9,11 @@ from siann.kaldi.data import Utterance
 from siann.stress import two_stage
 from siann.stress.features import NAMES, thesis_features
 from siann.stress.grid import forward_selection, speaker_splits
-from siann.stress.labels import Label, read_labels
+from siann.stress.labels import read_labels
 from siann.stress.measure import SYLLABLE, WORD
 from siann.stress.table import Table
 from siann.text.english import English
+from siann.text.stress_places import Label
 from sklearn.svm import SVC
 
 

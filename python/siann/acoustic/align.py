@@ -63,10 +63,8 @@ class Aligner:
         """Features and words of one speaker's recordings. A GMM normalises over them all, and adapts if it can."""
         if not recordings:
             return []
-        features, graphs = (
-            [own for own, _ in recordings],
-            [TranscriptGraph(words, self.model.hmm) for _, words in recordings],
-        )
+        features = [own for own, _ in recordings]
+        graphs = [TranscriptGraph(words, self.model.hmm) for _, words in recordings]
         scorer = self.model.scorer.for_speaker(features)
         results = list(self._each(scorer, features, graphs))
         done = [i for i, result in enumerate(results) if isinstance(result, Alignment)]

@@ -120,10 +120,8 @@ def _powers(x: np.ndarray) -> np.ndarray:
 def _mix(gaussians: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each pdf and frame: its best Gaussian's log-likelihood, and the sum of its likelihoods over that one."""
     frames, one = gaussians.shape[1], np.float32(1)
-    peaks, sums = (
-        np.full((len(offsets) - 1, frames), -1e30, np.float32),
-        np.zeros((len(offsets) - 1, frames), np.float32),
-    )
+    peaks = np.full((len(offsets) - 1, frames), -1e30, np.float32)
+    sums = np.zeros_like(peaks)
     for pdf in range(len(peaks)):
         own = range(np.uint64(offsets[pdf]), np.uint64(offsets[pdf + 1]))
         for g in own:

@@ -169,13 +169,8 @@ def _note_ends(
                 place = rival
             latest[label] = place
         end = ends[place]
-        end.label, end.start, end.end, end.score, end.row = (
-            label,
-            origins[i] if len(latest) else 0,
-            t + 1,
-            score,
-            origins[i],
-        )
+        end.label, end.score, end.row = label, score, origins[i]
+        end.start, end.end = origins[i] if len(latest) else 0, t + 1
         found += place == found
     return found
 

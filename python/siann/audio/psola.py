@@ -38,11 +38,10 @@ def overlap_add(
         wanted = (sources[frame] - frame) * HOP + position
         if abs(pulses[index] - wanted) > 4 * LONGEST_PERIOD:
             index = min(max(int(np.searchsorted(pulses, int(wanted))), 1), len(pulses) - 2)
-        for step in (1, -1):
-            while 1 <= index + step <= len(pulses) - 2 and abs(pulses[index + step] - wanted) < abs(
-                pulses[index] - wanted
-            ):
-                index += step
+        while index < len(pulses) - 2 and abs(pulses[index + 1] - wanted) < abs(pulses[index] - wanted):
+            index += 1
+        while index > 1 and abs(pulses[index - 1] - wanted) < abs(pulses[index] - wanted):
+            index -= 1
         pulse, centre = pulses[index], int(position) + LONGEST_PERIOD
         before, after = min(pulse - pulses[index - 1], LONGEST_PERIOD), min(pulses[index + 1] - pulse, LONGEST_PERIOD)
         gain = np.float32(gains[frame] / np.sqrt(ratios[frame]))

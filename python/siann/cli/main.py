@@ -78,23 +78,15 @@ def spot(
     jobs: Jobs = 1,
 ) -> None:
     """Find keywords in recordings, or in live audio."""
-    from dataclasses import replace
-
     from siann.kws.spotter import Spotter
     from siann.reports.batch import Batch
     from siann.reports.hit_output import write_hits
 
-    is_live = Path("-") in (audio or [])
     batch = Batch(audio or [], data, jobs)
     batch.check_output(form, output_dir)
-    if is_live and len(batch.utterances) > 1:
-        raise SiannError("- reads standard input, and cannot be given with files")
-    if is_live:
-        batch.utterances = [replace(batch.utterances[0], id="stdin", recording="stdin")]
+    pcm_rate = rate if batch.take_standard_input() else None
     spotter = Spotter(keywords, model, method=method, threshold=threshold, near_misses=show_all, lexicon=lexicon)
-    write_hits(
-        spotter, batch, form, output_dir, kwlist=keywords.name, pcm_rate=rate if is_live else None, measures=show_all
-    )
+    write_hits(spotter, batch, form, output_dir, kwlist=keywords.name, pcm_rate=pcm_rate, measures=show_all)
     batch.finish()
 
 
@@ -149,20 +141,13 @@ def validate(
     jobs: Jobs = 1,
 ) -> None:
     """List all that is wrong with a corpus, a lexicon or a keyword list, by file and line."""
-    from siann.corpora.validate import kind_of, validate
+    from siann.corpora.validate import kind_of, print_problems
 
     named = {"lexicon": lexicon, "data": data, "keywords": keywords}
     inputs = [(path, kind) for kind, path in named.items() if path] + [(path, kind_of(path)) for path in paths or []]
     if not inputs:
         raise SiannError("name a corpus, a lexicon or a keyword list")
-    total, usable = 0, None
-    for path, kind in inputs:
-        notes, problems = validate(path, kind, language, usable, jobs)
-        print(*notes, *problems, f"{path}: {len(problems) or 'no'} problem{'s' * (len(problems) != 1)}", sep="\n")
-        total += len(problems)
-        if kind == "lexicon" and path.is_file() and not problems and language != "tw":
-            usable = path
-    raise typer.Exit(int(total > 0))
+    raise typer.Exit(int(print_problems(inputs, language, jobs) > 0))
 
 
 @app.command()

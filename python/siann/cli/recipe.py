@@ -193,12 +193,11 @@ def fit_keywords(
     tone: Path | None = None,
     nbest: Path | None = None,
     lexicon: Path | None = None,
-    method: str = "default",
     jobs: Jobs = 1,
 ) -> None:
     from siann.kws.fit import fit_keyword_model
 
-    fit_keyword_model(acoustic, dev, target, tone=tone, nbest=nbest, lexicon=lexicon, method=method, jobs=jobs)
+    fit_keyword_model(acoustic, dev, target, tone=tone, nbest=nbest, lexicon=lexicon, jobs=jobs)
 
 
 @app.command()

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from siann.errors import Problem, SiannError
 from siann.kaldi.data import Utterance
-from siann.stress.labels import Labels
+from siann.text.stress_places import Labels
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".sph", ".m4a")
 DEFAULT_SHARES = {"dev": 0.1, "test": 0.1}

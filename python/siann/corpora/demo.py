@@ -8,8 +8,8 @@ from siann.audio.source import SAMPLE_RATE, Source, wav_bytes
 from siann.corpora.corpus import Corpus
 from siann.files import replacing
 from siann.kaldi.data import Utterance
-from siann.stress.labels import Label, accepted_places
 from siann.text.english import stressed_syllables
+from siann.text.stress_places import Label, accepted_places
 from siann.text.words import Language, Pronunciation, Syllable, Word
 
 VOICES = {"train": ("m1", "m2", "m3", "m4", "f1", "f2", "f3", "f4"), "dev": ("m5", "f5"), "test": ("m6", "linda")}

@@ -7,7 +7,7 @@ from siann.audio.source import Source
 from siann.corpora.corpus import Corpus, audio_by_stem, split_by, stem_of
 from siann.files import read_json
 from siann.kaldi.data import read_data_dir
-from siann.stress.labels import Label
+from siann.text.stress_places import Label
 
 RIGHT_STRESS = 10
 DEVELOPMENT_SHARE = 0.2

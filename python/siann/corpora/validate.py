@@ -30,7 +30,19 @@ def kind_of(path: Path) -> str:
     return "data" if set(re.findall(r"\.\w+", text.lower())) & set(AUDIO_SUFFIXES) else "keywords"
 
 
-def validate(
+def print_problems(inputs: Sequence[tuple[Path, str]], code: str | None, jobs: int) -> int:
+    """Of each path, taken as its kind; returns how many. A sound lexicon is used for the inputs after it."""
+    total, lexicon = 0, None
+    for path, kind in inputs:
+        notes, problems = _validate(path, kind, code, lexicon, jobs)
+        print(*notes, *problems, f"{path}: {len(problems) or 'no'} problem{'s' * (len(problems) != 1)}", sep="\n")
+        total += len(problems)
+        if kind == "lexicon" and path.is_file() and not problems and code != "tw":
+            lexicon = path
+    return total
+
+
+def _validate(
     path: Path, kind: str, code: str | None, lexicon: Path | None, jobs: int
 ) -> tuple[list[str], list[Problem]]:
     """Notes, and problems. Without a language's `code`, the one that reads more of the text is taken."""

@@ -63,12 +63,8 @@ def _verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units
         return np.add.reduceat(values, first_phones) / sizes
 
     rows = np.zeros(len(candidates), EVIDENCE)
-    rows["start"], rows["end"], rows["first_pass"], rows["phones"] = (
-        candidates["start"],
-        candidates["end"],
-        candidates["score"],
-        sizes,
-    )
+    rows["start"], rows["end"] = candidates["start"], candidates["end"]
+    rows["first_pass"], rows["phones"] = candidates["score"], sizes
     rows["loop_ratio"] = mean(gains) / mean(durations)
     rows["phone_mean"] = mean(gains / durations)
     rows["worst_phone"] = np.minimum.reduceat(gains / durations, first_phones)
@@ -83,23 +79,13 @@ def _verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units
     rows["duration"] = np.sqrt(np.maximum(0, mean(stretches**2) - rows["tempo"] ** 2))
     rows["pause"] = 1 - mean(durations) * sizes / lengths
 
+    def presence(column: int, near: np.ndarray) -> np.ndarray:
+        return np.exp(hearing.deficits[near.clip(0, len(hearing.deficits) - 1), column]).mean(axis=1)
+
     # A match that begins after its syllable's initial, or ends before its coda, is part of another word.
-    edge = np.arange(EDGE_FRAMES)
-    for name, near, column, is_whole in (
-        (
-            "cut_start",
-            candidates["start"][:, None] - 1 - edge,
-            units.initial_end,
-            units.is_initial[phones[first_phones]],
-        ),
-        (
-            "cut_end",
-            candidates["end"][:, None] + edge,
-            units.coda_start,
-            units.is_coda[phones[first_phones + sizes - 1]],
-        ),
-    ):
-        rows[name] = np.exp(hearing.deficits[near.clip(0, len(hearing.deficits) - 1), column]).mean(axis=1) * ~is_whole
+    before, after = rows["start"][:, None] - 1 - np.arange(EDGE_FRAMES), rows["end"][:, None] + np.arange(EDGE_FRAMES)
+    rows["cut_start"] = presence(units.initial_end, before) * ~units.is_initial[phones[first_phones]]
+    rows["cut_end"] = presence(units.coda_start, after) * ~units.is_coda[phones[first_phones + sizes - 1]]
 
     variants, first_variants = ragged(paths.variant_offsets, labels)
     owners = np.repeat(np.arange(len(rows)), np.diff(first_variants, append=len(variants)))

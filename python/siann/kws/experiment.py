@@ -43,11 +43,8 @@ def run_experiment(
 ) -> None:
     """Writes kws_results.json beside the model folder."""
     aligner, test = Aligner(model, lexicon=lexicon), read_utterances(data / "test")
-    language, arrays, notes = (
-        aligner.language,
-        aligner.model.folder.arrays("kws"),
-        read_json(model.parent / "kws_fit.json"),
-    )
+    language, arrays = aligner.language, aligner.model.folder.arrays("kws")
+    notes = read_json(model.parent / "kws_fit.json")
     listed = keywords or commonest_words(test, language, keyword_count(language))
 
     def spotter(words: Path | list[str], method: str = "default") -> Spotter:

@@ -20,7 +20,7 @@ from siann.kws import costs, fillers
 from siann.kws.engine import Engine
 from siann.kws.hearing import Hearing
 from siann.kws.keywords import read_keywords
-from siann.kws.methods import PAPER_PASSES, PAPER_TREE, calibration_inputs, check_method, raw_scores
+from siann.kws.methods import PAPER_PASSES, PAPER_TREE, calibration_inputs, raw_scores
 from siann.kws.metrics import Curve
 from siann.kws.nbest import read_nbest
 from siann.kws.paths import best_of_each
@@ -49,15 +49,7 @@ class Aligned(NamedTuple):
 
 
 def fit_keyword_model(
-    acoustic: Path,
-    dev: Path,
-    target: Path,
-    *,
-    tone: Path | None,
-    nbest: Path | None,
-    lexicon: Path | None,
-    method: str,
-    jobs: int,
+    acoustic: Path, dev: Path, target: Path, *, tone: Path | None, nbest: Path | None, lexicon: Path | None, jobs: int
 ) -> None:
     fitter = _Fitter(Aligner(acoustic, lexicon=lexicon), spread(read_utterances(dev), MAX_UTTERANCES), nbest, jobs)
     if tone:
@@ -65,15 +57,12 @@ def fit_keyword_model(
     fitter.fit_from_alignments()
     fitter.fit_paper_methods()
     fitter.fit_default_methods()
-    check_method(method, fitter.model["methods"])
     folder = fitter.aligner.model.folder
     tables = {
         f"costs_{name}.tsv": costs.cost_table_text(own, fitter.units.names).encode()
         for name, own in fitter.model["costs"].items()
     }
-    write_model(
-        target, folder.settings, {**folder.files, **tables, "kws.npz": pack_arrays({**fitter.model, "method": method})}
-    )
+    write_model(target, folder.settings, {**folder.files, **tables, "kws.npz": pack_arrays(fitter.model)})
     write_json(target.parent / "kws_fit.json", fitter.notes)
 
 
@@ -87,7 +76,7 @@ class _Fitter:
     def __init__(self, aligner: Aligner, utterances: Sequence[Utterance], nbest: Path | None, jobs: int) -> None:
         self.aligner, self._utterances, self._jobs = aligner, utterances, jobs
         self.units = Units(aligner.model, aligner.language)
-        self.model: Arrays = {"methods": {}}
+        self.model: Arrays = {"methods": {}, "method": "default"}
         self.notes: dict[str, Any] = {}
         self._nbest = None
         if nbest:

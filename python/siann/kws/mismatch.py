@@ -71,11 +71,7 @@ def _matches(
         for i in range(len(decoded)):
             if distances[i] <= distances[max(0, i - 1) : i + 2].min():
                 match = found[count]
-                match.label, match.start, match.end, match.score = (
-                    path,
-                    hypothesis[begins[i], 1],
-                    hypothesis[i, 2],
-                    -distances[i],
-                )
+                match.label, match.score = path, -distances[i]
+                match.start, match.end = hypothesis[begins[i], 1], hypothesis[i, 2]
                 count += 1
     return found[:count].copy()

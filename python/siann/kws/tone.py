@@ -67,11 +67,8 @@ def _features(sums: np.ndarray, spans: np.ndarray) -> np.ndarray:
         # What follows a checked tone is the silence of its closure.
         for first, last in ((start - 30, start - 8), (start - 8, start), (end, end + 6), (end + 6, end + 24)):
             part = _mean(sums, first, last)
-            row[column], row[column + 1], row[column + 2] = (
-                (part[0] - pitch) * min(1.0, 4 * part[1]),
-                part[1],
-                max(part[2] - volume, -4.0),
-            )
+            row[column] = (part[0] - pitch) * min(1.0, 4 * part[1])
+            row[column + 1], row[column + 2] = part[1], max(part[2] - volume, -4.0)
             column += 3
         row[column] = pitch - _mean(sums, start - REGISTER_BEFORE, end + REGISTER_AFTER)[0]
         row[column + 1] = np.log(end - start)

@@ -45,6 +45,15 @@ class Batch:
     def recordings(self) -> list[str]:
         return list(dict.fromkeys(utterance.recording for utterance in self.utterances))
 
+    def take_standard_input(self) -> bool:
+        """Whether `-` was given in place of files. If so, it is named `stdin`."""
+        if all(utterance.source.location != "-" for utterance in self.utterances):
+            return False
+        if len(self.utterances) > 1:
+            raise SiannError("- reads standard input, and cannot be given with files")
+        self.utterances = [Utterance("stdin", Source("-"), "", "stdin", "stdin")]
+        return True
+
     def each(self, function: Callable[[Utterance], Result]) -> Iterator[tuple[Utterance, Result]]:
         def attempt(utterance: Utterance) -> Result | SiannError:
             try:

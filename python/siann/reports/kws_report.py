@@ -56,10 +56,8 @@ def conditions_section(title: str, text: str, systems: Mapping[str, Results]) ->
 
 def write_kws_report(data: Path, exp: Path, systems: Sequence[str], command: str) -> None:
     """The HTML page, and the Markdown that each search's RESULTS.md goes on to."""
-    corpus, results = (
-        read_json(data / "corpus.json"),
-        {system: read_json(exp / system / "kws_results.json") for system in systems},
-    )
+    corpus = read_json(data / "corpus.json")
+    results = {system: read_json(exp / system / "kws_results.json") for system in systems}
     caveat = "The test split's voices are also in the training set. " * (
         corpus["kind"] in ("tw_placenames", "suisiann")
     )
@@ -119,10 +117,8 @@ def _paper_table(system: str, results: Results) -> Section:
 
 
 def _det(axis: Any, curve: Results, colour: str, label: str) -> None:
-    deviate, ticks = (
-        np.vectorize(lambda percent: NormalDist().inv_cdf(min(max(percent, 0.01), 99) / 100)),
-        [0.1, 1, 5, 20, 50],
-    )
+    deviate = np.vectorize(lambda percent: NormalDist().inv_cdf(min(max(percent, 0.01), 99) / 100))
+    ticks = [0.1, 1, 5, 20, 50]
     axis.plot(deviate(curve["alarms"]), deviate(curve["misses"]), colour, label=label)
     limits = deviate([0.02, 70])
     axis.set(

@@ -19,9 +19,10 @@ from siann.kaldi.data_tools import reconcile
 from siann.kaldi.lang import base_phone
 from siann.kaldi.timings import AlignmentFolder, read_ctm
 from siann.parallel import parallel_map
-from siann.stress.labels import Labels, read_labels, stressed_place
+from siann.stress.labels import read_labels
 from siann.stress.measure import SYLLABLE, WORD, measure
 from siann.stress.table import Table, join_tables, load_table
+from siann.text.stress_places import Labels, stressed_place
 
 # The copies of an utterance: itself, in another voice and room, with its stresses moved, and under another's text.
 ORIGINAL, VARIED, MOVED, MISMATCHED = range(4)
@@ -94,13 +95,8 @@ class _Measurer:
         given: AlignmentFolder | None,
         changed: Mapping[int, int],
     ) -> None:
-        self._aligner, self._means, self._utterances, self._labels, self._given = (
-            aligner,
-            means,
-            utterances,
-            labels,
-            given,
-        )
+        self._aligner, self._means, self._given = aligner, means, given
+        self._utterances, self._labels = utterances, labels
         self._changed = {copy: {u.id for u in spread(utterances, count)} for copy, count in changed.items()}
         self._speakers = {speaker: number for number, speaker in enumerate(by_speaker(utterances))}
 

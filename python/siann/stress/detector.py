@@ -11,10 +11,10 @@ from siann.audio.source import SAMPLE_RATE, Audio, read_audio
 from siann.audio.windows import FRAME_SECONDS
 from siann.errors import SiannError
 from siann.files import StrPath
-from siann.stress.labels import accepted_places
 from siann.stress.measure import measure
 from siann.stress.methods import check_method, judge, matches_text, misstress, verdicts
 from siann.stress.two_stage import FALLBACK
+from siann.text.stress_places import accepted_places
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,8 @@ SCATTERED_VOWELS = 1500
 
 def run_experiment(model_dir: Path, measured: Path) -> None:
     """Writes stress_results.json beside the model folder."""
-    model, train, copies = (
-        ModelFolder(model_dir).arrays("stress"),
-        *(load_table(measured / f"{s}.npz") for s in ("train", "test")),
-    )
+    model = ModelFolder(model_dir).arrays("stress")
+    train, copies = load_table(measured / "train.npz"), load_table(measured / "test.npz")
     test = copies.where(copies.words["copy"] == ORIGINAL)
     unseen = [load_table(path) for path in sorted(measured.glob("unseen_*.npz"))]
     is_new = ~np.isin(test.words["token"], train.words["token"]) & (test.words["stressed"] >= 0)
@@ -55,16 +53,11 @@ def run_experiment(model_dir: Path, measured: Path) -> None:
 
 def _verdict_figures(model: Arrays, copies: Table, unjudged: dict[str, int]) -> dict[str, Any]:
     judged = judge("default", model, copies)
-    outcome, chance = (
-        verdicts("default", model, copies, judged.odds),
-        misstress(model["methods"]["default"], copies, judged.odds),
-    )
+    outcome = verdicts("default", model, copies, judged.odds)
+    chance = misstress(model["methods"]["default"], copies, judged.odds)
     words = copies.words
     is_wrong, is_labelled = words["is_wrong"] == 1, words["is_wrong"] >= 0
-    is_moved, is_known = (
-        (words["copy"] == MOVED) & (words["stressed"] >= 0),
-        (words["copy"] == ORIGINAL) & (words["stressed"] >= 0),
-    )
+    is_moved, is_known = ((words["copy"] == copy) & (words["stressed"] >= 0) for copy in (MOVED, ORIGINAL))
     # Words without a verdict, mostly monosyllables, count as having no chance of being wrong.
     scores = np.concatenate([chance[is_labelled], np.zeros(unjudged["wrong"] + unjudged["right"])])
     labels = np.concatenate([is_wrong[is_labelled], np.ones(unjudged["wrong"]), np.zeros(unjudged["right"])])

@@ -30,7 +30,7 @@ SETTINGS: dict[str, Sequence[Sequence[float]]] = {
     "gmm-pca": WORD_COMPONENTS,
 }
 SPLITS, TRAINING_SHARE = 3, 15 / 22
-# Settings are compared on samples this large, which is what keeps the grid to minutes. The chosen ones see everything.
+# Settings are compared on samples this large, which is what keeps the grid to minutes.
 SWEEP_VOWELS, SWEEP_WORDS, SELECTION_VOWELS = 4000, 400, 3000
 _WORDS_PER_VOWEL = 0.43
 

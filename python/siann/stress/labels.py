@@ -2,24 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from siann.errors import Problem, SiannError, raise_problems
 from siann.files import read_rows, write_lines
 from siann.kaldi.data import Utterance, safe_id
 from siann.text.english import stressed_syllables
-from siann.text.words import Language, Pronunciation, Word
+from siann.text.stress_places import Label, Labels
+from siann.text.words import Language
 
 COLUMNS = ("utt", "word_index", "stress")
-
-
-class Label(NamedTuple):
-    is_correct: bool
-    # The stressed syllable, from 0, if the listener named it.
-    heard: int | None = None
-
-
-Labels = dict[tuple[str, int], Label]
 
 
 def read_labels(path: Path, utterances: Sequence[Utterance], language: Language, *, whole: bool = True) -> Labels:
@@ -70,19 +61,3 @@ def write_labels(path: Path, labels: Labels) -> None:
         for (key, index), label in sorted(labels.items())
     ]
     write_lines(path, ("\t".join(map(str, row)) for row in [COLUMNS, *rows]))
-
-
-def accepted_places(word: Word, spoken: Pronunciation) -> list[int]:
-    """Where the lexicon lets the stress fall, when the word is said with this many syllables."""
-    alike = [spoken, *(p for p in word.pronunciations if len(p) == len(spoken))]
-    return list(dict.fromkeys(place for p in alike for place in stressed_syllables(p)))
-
-
-def stressed_place(word: Word, spoken: Pronunciation, label: Label | None) -> int | None:
-    """A polysyllable's known stress: the one heard or, unless a listener objected, the lexicon's."""
-    if len(spoken) < 2:
-        return None
-    if label and label.heard is not None:
-        return label.heard if label.heard < len(spoken) else None
-    places = accepted_places(word, spoken)
-    return places[0] if len(places) == 1 and (not label or label.is_correct) else None

@@ -12,8 +12,8 @@ from siann.acoustic.spectra import NETWORK_INPUTS, network_features
 from siann.audio.pitch import PitchTrack, track_pitch
 from siann.stress import prominence
 from siann.stress.features import NAMES, thesis_features
-from siann.stress.labels import accepted_places
 from siann.stress.table import Table
+from siann.text.stress_places import accepted_places
 from siann.text.words import Word
 
 # `accepted` has a bit for each syllable that the lexicon lets be stressed. `match` holds how well the word, and the

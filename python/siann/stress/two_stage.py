@@ -82,9 +82,8 @@ def stage_two_scores(method: str, model: Arrays, x: np.ndarray) -> np.ndarray:
 def rule_scores(method: str, table: Table, loglikes: np.ndarray) -> np.ndarray:
     unstressed, stressed = loglikes.T
     if method != "tepperman":
-        return {"max-stressed": stressed, "min-unstressed": -unstressed, "max-difference": stressed - unstressed}[
-            method
-        ]
+        rules = {"max-stressed": stressed, "min-unstressed": -unstressed, "max-difference": stressed - unstressed}
+        return rules[method]
     # Tepperman and Narayanan: the likeliest vowel classed as stressed or, with none, the least likely unstressed.
     has_any = np.bincount(table.owners, stressed > unstressed)[table.owners] > 0
     return np.where(
@@ -99,10 +98,8 @@ def two_stage_scores(method: str, model: Arrays, table: Table) -> tuple[np.ndarr
     loglikes, fell_back = vowel_loglikes(model["stage_one"], table), np.zeros(len(table.words), bool)
     if method in LIKELIHOOD_RULES:
         return rule_scores(method, table, loglikes), fell_back
-    scores, classifiers = (
-        rule_scores(FALLBACK, table, loglikes),
-        model.get("nearest" if method in NEAREST else method, {}),
-    )
+    scores = rule_scores(FALLBACK, table, loglikes)
+    classifiers = model.get("nearest" if method in NEAREST else method, {})
     for count, words, rows in table.by_count():
         if str(count) in classifiers:
             for block in np.array_split(rows, -(-len(rows) // BLOCK_WORDS)):

@@ -19,7 +19,7 @@ from siann.kaldi.data import by_speaker, read_utterances
 from siann.kaldi.data_tools import reconcile
 from siann.kaldi.hmm import read_hmm
 from siann.kaldi.timings import AlignmentFolder
-from siann.stress.labels import Labels, stressed_place
+from siann.text.stress_places import Labels, stressed_place
 from siann.text.taiwanese import TONES
 from siann.text.words import Language
 
@@ -69,10 +69,8 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
                 problems.append(Problem(utterance.id, str(error)))
                 continue
             states = outputs[reader[utterance.id]]
-            first, last = (
-                max(0, words[0].bounds[0] - KEPT_PAUSE_FRAMES),
-                min(len(states), words[-1].bounds[-1] + KEPT_PAUSE_FRAMES),
-            )
+            first = max(0, words[0].bounds[0] - KEPT_PAUSE_FRAMES)
+            last = min(len(states), words[-1].bounds[-1] + KEPT_PAUSE_FRAMES)
             classes = _prosody_classes(utterance.id, words, len(states), language, labels)
             samples = read_audio(utterance.source)[KALDI_FRAME_OFFSET:][first * HOP : last * HOP]
             track = updudp(samples)
@@ -80,16 +78,9 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
             median = np.median(track.semitones[voiced] if voiced.any() else track.semitones)
             columns = (states[first:last], classes[first:last], voiced, track.semitones, track.decibels)
             shift, span = position - first, (position, position + last - first)
+            voice = speakers[utterance.speaker], median
             units = [
-                (
-                    start + shift,
-                    end + shift,
-                    *span,
-                    len(phones),
-                    kinds.setdefault(phones, len(kinds)),
-                    speakers[utterance.speaker],
-                    median,
-                )
+                (start + shift, end + shift, *span, len(phones), kinds.setdefault(phones, len(kinds)), *voice)
                 for start, end, phones in _units(words, language)
             ]
             arrays = (

@@ -41,10 +41,9 @@ class Heads(nn.Module):
         )
 
     def forward(self, hidden: Tensor) -> tuple[Tensor, Tensor]:
-        states, prosody = (head(hidden).transpose(1, 2) for head in (self.states, self.prosody))
-        return states.reshape(len(states), -1, states.shape[2] // 2), prosody.reshape(
-            len(prosody), -1, prosody.shape[2] // 2
-        )
+        outputs = (head(hidden).transpose(1, 2) for head in (self.states, self.prosody))
+        states, prosody = (output.reshape(len(output), -1, output.shape[2] // 2) for output in outputs)
+        return states, prosody
 
 
 class Network(nn.Module):
