@@ -1,9 +1,8 @@
 import shutil
 
 import pytest
-from helpers import ROOT, run, say_english, say_taiwanese
+from helpers import ROOT, run
 from hypothesis import settings
-from siann.audio.source import wav_bytes
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -46,13 +45,9 @@ def kws_demo(demo):
 
 @pytest.fixture(scope="session")
 def sentence(tmp_path_factory):
-    path = tmp_path_factory.mktemp("speech") / "my sentence.wav"
-    path.write_bytes(wav_bytes(say_english("the banana is in the garden")))
-    return path
+    return shutil.copy(ROOT / "examples/sentence.wav", tmp_path_factory.mktemp("speech") / "my sentence.wav")
 
 
 @pytest.fixture(scope="session")
 def command(tmp_path_factory):
-    path = tmp_path_factory.mktemp("speech") / "指令.wav"
-    path.write_bytes(wav_bytes(say_taiwanese("tâi-uân tshiánn-lí tan-uī")))
-    return path
+    return shutil.copy(ROOT / "examples/command.wav", tmp_path_factory.mktemp("speech") / "指令.wav")
