@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from siann.acoustic.viterbi import GraphBuilder, best_path, score_segments, viterbi
 from siann.kws.costs import confusion_costs, edit_pairs, penalty_costs
+from siann.kws.evidence import EVIDENCE
 from siann.kws.methods import PAPER_TREE, method_scores
 from siann.kws.mismatch import mismatch, without_overlaps
 from siann.kws.rank import rank_ratios, rank_scores
@@ -113,6 +114,13 @@ def test_the_rank_ratio_score_by_hand():
     ratios = rank_ratios(np.tile([9.0, 7, 5, 3, 1], (3, 1)), phones)
     model = {"a": np.full((5, 1), 0.25), "b": np.full((5, 1), 2.0)}
     np.testing.assert_allclose(rank_scores(model, phones, np.zeros(3, int), ratios), [100, 50, 100 / 17])
+
+
+def test_a_hopeless_near_miss_scores_low_whatever_the_calibration_says():
+    evidence = np.ones(3, EVIDENCE)
+    evidence["first_pass"] = 60, 5, -400
+    settings = {"calibration": {"weights": 0.0, "bias": 3.0}, "with_tone": True, "threshold": 3.0, "spread": 1.0}
+    assert method_scores("default", settings, evidence) == pytest.approx([0.5, 0.5, 0], abs=1e-6)
 
 
 def test_the_papers_decision_tree():

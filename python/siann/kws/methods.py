@@ -10,6 +10,8 @@ PAPER_PASSES = ("hmm", "cm", "pm", "ld")
 PAPER_METHODS = tuple(first + verifiers for first in PAPER_PASSES for verifiers in ("", "+rank", "+rank+tone"))
 METHODS = ("default", "default-tone", *PAPER_METHODS, *(f"{first}+paper" for first in PAPER_PASSES))
 THRESHOLD = 0.5
+# The calibration never saw what the first pass gives up on, and could score such a near miss high by accident.
+SHORTFALL_WEIGHT = 0.05
 # The paper's decision tree: accept from 70, reject under 50, and between them ask for a tone log-likelihood over -8.
 PAPER_TREE = {"threshold": 70.0, "width": 20.0, "least_contour": -8.0}
 
@@ -41,7 +43,8 @@ def raw_scores(method: str, settings: Arrays, evidence: np.ndarray) -> np.ndarra
     score decides, and a fitting tone adds `width` to it, which at any threshold is the paper's decision tree.
     """
     if "calibration" in settings:
-        return logistic_logits(settings["calibration"], calibration_inputs(evidence, with_tone=settings["with_tone"]))
+        inputs = calibration_inputs(evidence, with_tone=settings["with_tone"])
+        return logistic_logits(settings["calibration"], inputs) + SHORTFALL_WEIGHT * evidence["first_pass"].clip(max=0)
     if method in PAPER_PASSES:
         return evidence["first_pass"].astype(float)
     verified = evidence["rank"] + settings["width"] * (evidence["contour"] > settings["least_contour"])
