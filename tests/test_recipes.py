@@ -224,6 +224,12 @@ def test_a_corpus_with_a_bad_recording_goes_on_without_it(small_corpus, checkout
     assert "prepared: 72 of 73" in done.stderr and "wav.scp:73: 'lost'" in done.stderr
 
 
+def test_a_resumed_run_names_an_input_that_is_no_longer_given(small_corpus, checkout):
+    recipe = [checkout / "egs/kws_tw/run.sh", "--corpus", small_corpus]
+    run(*recipe, "--unseen", small_corpus, "--stop-stage", 0)
+    assert "my corpus too (repeat the first run's options" in run(*recipe, "--stage", 1, status=1).stderr
+
+
 @pytest.mark.skipif(
     not shutil.which("slurmctld", path=f"{os.environ['PATH']}:/usr/sbin"), reason="needs Slurm's daemons"
 )

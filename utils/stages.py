@@ -98,6 +98,8 @@ def why_not_current(stage: argparse.Namespace) -> str:
         before, after = record["inputs"].get(name, "none none"), now.get(name, "none none")
         if name.startswith("--") and before != after:
             return f"was run with {name} {before}, not {after} (repeat that option to keep its results)"
+        if name.startswith("file") and name not in now:
+            return f"was run with {before.partition(' ')[2]} too (repeat the first run's options to keep its results)"
         if name.startswith("file") and before.split()[0] != after.split()[0]:
             return f"was run before {after.partition(' ')[2]} changed"
         if name.startswith("stage") and before != after:
