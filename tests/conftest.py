@@ -1,8 +1,9 @@
 import shutil
 
 import pytest
-from helpers import ROOT, run
+from helpers import ROOT, run, say_english, say_taiwanese
 from hypothesis import settings
+from siann.audio.source import wav_bytes
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -45,9 +46,13 @@ def kws_demo(demo):
 
 @pytest.fixture(scope="session")
 def sentence(tmp_path_factory):
-    return shutil.copy(ROOT / "examples/sentence.wav", tmp_path_factory.mktemp("speech") / "my sentence.wav")
+    path = tmp_path_factory.mktemp("speech") / "my sentence.wav"
+    path.write_bytes(wav_bytes(say_english("the banana is in the garden")))
+    return path
 
 
 @pytest.fixture(scope="session")
 def command(tmp_path_factory):
-    return shutil.copy(ROOT / "examples/command.wav", tmp_path_factory.mktemp("speech") / "指令.wav")
+    path = tmp_path_factory.mktemp("speech") / "指令.wav"
+    path.write_bytes(wav_bytes(say_taiwanese("tâi-uân tshiánn-lí tan-uī")))
+    return path

@@ -9,6 +9,7 @@ import numpy as np
 from siann.corpora import demo
 from siann.corpora.espeak import Synthesiser, Voice
 from siann.text.english import English
+from siann.text.taiwanese import Taiwanese
 
 ROOT = Path(__file__).parent.parent
 synthesiser = cache(Synthesiser)
@@ -35,6 +36,11 @@ def table(text):
 def say_english(text):
     words = (demo.english_phonemes(word.pronunciations[0]) for word in English().words(text))
     return np.pad(synthesiser().say(" ".join(words), Voice("en-us", 140, 50, 60)), 4000)
+
+
+def say_taiwanese(text):
+    words = (demo.taiwanese_phonemes(word.pronunciations[0]) for word in Taiwanese().words(text))
+    return np.pad(synthesiser().say(" ".join(words), Voice("cmn+f2", 140, 50, 60)), 4000)
 
 
 def voiced(hz, rate=16000):

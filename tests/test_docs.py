@@ -16,10 +16,14 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize(("kind", "code"), EXAMPLES)
-def test_an_example_runs(kind, code, tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    write(tmp_path / "list", code)
-    words = {"sh": [code], "python": [sys.executable, "-c", code], "keywords": ["siann validate list"]}[kind]
+def test_an_example_runs(kind, code, sentence, command, tmp_path):
+    shutil.copy(sentence, tmp_path / "sentence.wav")
+    shutil.copy(command, tmp_path / "command.wav")
+    write(tmp_path / "keywords.txt", code if kind == "keywords" else "台灣\n")
+    write(tmp_path / "manifest.csv", "audio,text\nsentence.wav,The banana is in the garden.\n")
+    write(tmp_path / "data/wav.scp", "u sentence.wav\n")
+    write(tmp_path / "data/text", "u The banana is in the garden.\n")
+    words = {"sh": [code], "python": [sys.executable, "-c", code], "keywords": ["siann validate keywords.txt"]}[kind]
     assert run(*words, cwd=tmp_path).stdout
 
 
