@@ -4,12 +4,12 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-import numba
 import numpy as np
 
 from siann.acoustic.folder import Arrays
 from siann.acoustic.mfcc import add_deltas, mfcc, splice
 from siann.acoustic.model import Scores
+from siann.compiling import kernel
 
 BLOCK_FRAMES = 128
 BLOCK_PDFS = 64
@@ -116,7 +116,7 @@ def _powers(x: np.ndarray) -> np.ndarray:
     return np.hstack([x, x * x, np.ones((len(x), 1), np.float32)])
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _mix(gaussians: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each pdf and frame: its best Gaussian's log-likelihood, and the sum of its likelihoods over that one."""
     frames, one = gaussians.shape[1], np.float32(1)

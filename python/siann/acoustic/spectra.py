@@ -3,11 +3,11 @@
 from functools import cache
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from siann.audio.source import SAMPLE_RATE
 from siann.audio.windows import HOP, running_peak
+from siann.compiling import kernel
 
 BLOCK_FRAMES = 256
 NETWORK_BANDS = 64
@@ -51,7 +51,7 @@ def mel_energies(frames: np.ndarray, window: np.ndarray, filters: Filters) -> np
     return energies * padded.shape[1]
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _pool(spectra: np.ndarray, weights: np.ndarray, edges: np.ndarray, energies: np.ndarray) -> None:
     """As a matrix product, this would mostly multiply zeros, and would keep BLAS's threads spinning on every core."""
     powers = np.empty(spectra.shape[1], np.float32)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
+
+from siann.compiling import kernel
 
 Flag = bool | np.bool_
 NO_LABEL = -1
@@ -87,7 +88,7 @@ class GraphBuilder:
         )
 
 
-@numba.njit(cache=True)
+@kernel()
 def viterbi(
     loglikes: np.ndarray, graph: Graph, start: int | np.int64, beam: float, floor: float, anywhere: Flag, trace: Flag
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -142,7 +143,7 @@ def viterbi(
     return ends[:found], trail
 
 
-@numba.njit(cache=True, inline="always")
+@kernel(inline="always")
 def _note_ends(
     ends: np.ndarray,
     found: int,
@@ -175,7 +176,7 @@ def _note_ends(
     return found
 
 
-@numba.njit(cache=True)
+@kernel()
 def best_path(loglikes: np.ndarray, graph: Graph, start: int, beam: float) -> np.ndarray:
     """The state of each frame, or nothing if no path within the beam reaches an end."""
     # Literal flags would make Numba compile the kernel again for each combination.
@@ -187,7 +188,7 @@ def best_path(loglikes: np.ndarray, graph: Graph, start: int, beam: float) -> np
     return path
 
 
-@numba.njit(cache=True)
+@kernel()
 def score_segments(
     loglikes: np.ndarray, graph: Graph, starts: np.ndarray, spans: np.ndarray, labels: int
 ) -> np.ndarray:
@@ -200,7 +201,7 @@ def score_segments(
     return scores
 
 
-@numba.njit(cache=True)
+@kernel()
 def align_segments(loglikes: np.ndarray, graph: Graph, starts: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """The best path's states through each span, one span after another. Each span must be long enough for a path."""
     states, done = np.empty((spans[:, 1] - spans[:, 0]).sum(), np.int32), 0

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import numba
 import numpy as np
 
 from siann.audio.source import SAMPLE_RATE, Audio, read_blocks
 from siann.audio.windows import FRAME_SECONDS, HOP, running_peak, sliding_windows
+from siann.compiling import kernel
 
 LOWEST_HZ, HIGHEST_HZ = 55, 650
 # Half a semitone apart, or one sample where that is more.
@@ -79,7 +79,7 @@ def updudp(samples: np.ndarray, first_frame: int = 0) -> PitchTrack:
     return PitchTrack(time, SAMPLE_RATE / _refine(amdf, _best_path(amdf, voicing)), volume, voicing)
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _measure(padded: np.ndarray, frames: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each frame's AMDF over its mean; that mean; the AMDF's least value; and the volume."""
     amdf = _amdf(_lowpassed_phases(padded), frames)
@@ -102,7 +102,7 @@ def _measure(padded: np.ndarray, frames: int) -> tuple[np.ndarray, np.ndarray, n
     return amdf, level, depth, blocks[:-2] + blocks[1:-1] + blocks[2:]
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _lowpassed_phases(samples: np.ndarray) -> np.ndarray:
     """Row p holds samples p, p + 4, ... of the filtered signal, so that any lag reads memory in order."""
     phases = np.zeros((DECIMATION, len(samples) // DECIMATION), np.float32)
@@ -121,7 +121,7 @@ def _lowpassed_phases(samples: np.ndarray) -> np.ndarray:
     return phases
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _amdf(phases: np.ndarray, frames: int) -> np.ndarray:
     """A(t, j) over 30 ms, as the sum of three 10 ms blocks that neighbouring frames share."""
     size = HOP // DECIMATION
@@ -143,7 +143,7 @@ def _amdf(phases: np.ndarray, frames: int) -> np.ndarray:
     return amdf
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _best_path(amdf: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Minimises Σ w A(t, p_t) + θ Σ |p_t - p_(t+1)|².
 
@@ -170,7 +170,7 @@ def _best_path(amdf: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return path
 
 
-@numba.njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _refine(amdf: np.ndarray, path: np.ndarray) -> np.ndarray:
     """The vertex of a parabola through three lags. The AMDF is V-shaped there, so it is its square that is fitted."""
     refined = LAGS[path].astype(np.float64)

@@ -1,17 +1,17 @@
 """Changing pitch and timing separately, by pitch-synchronous overlap-add (Moulines and Charpentier, 1990)."""
 
-import numba
 import numpy as np
 
 from siann.audio.source import SAMPLE_RATE
 from siann.audio.windows import HOP
+from siann.compiling import kernel
 
 UNVOICED_PERIOD = 80
 LONGEST_PERIOD = 320
 _FADE = (0.5 + 0.5 * np.cos(np.linspace(0, np.pi, 1025))).astype(np.float32)
 
 
-@numba.njit(cache=True)
+@kernel()
 def find_pulses(samples: np.ndarray, hz: np.ndarray, voiced: np.ndarray) -> np.ndarray:
     """The waveform's peak in each period, and evenly spaced marks where it is unvoiced."""
     signed = samples if np.sum(samples**3) > 0 else -samples
@@ -26,7 +26,7 @@ def find_pulses(samples: np.ndarray, hz: np.ndarray, voiced: np.ndarray) -> np.n
         pulses.append(earliest + int(np.argmax(signed[earliest : earliest + 2 * slack + 1])))
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def overlap_add(
     samples: np.ndarray, pulses: np.ndarray, sources: np.ndarray, ratios: np.ndarray, gains: np.ndarray
 ) -> np.ndarray:

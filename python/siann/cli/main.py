@@ -32,6 +32,21 @@ OutputDir = Annotated[Path | None, Option(help="Where --format textgrid writes o
 LanguageCode = Literal["en", "tw"]
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print("siann", version("siann"))
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def stress(
     audio: OneAudio = None,
@@ -138,6 +153,9 @@ def validate(
     keywords: Annotated[Path | None, Option(help="A keyword list.")] = None,
     lexicon: Annotated[Path | None, Option(help="A lexicon in CMUdict's form, or a dict directory.")] = None,
     language: Annotated[LanguageCode | None, Option(help="By default, the one that reads more of the text.")] = None,
+    run_commands: Annotated[
+        bool, Option("--run-commands", help="Run wav.scp's commands to check their audio. Otherwise they are listed.")
+    ] = False,
     jobs: Jobs = 1,
 ) -> None:
     """List all that is wrong with a corpus, a lexicon or a keyword list, by file and line."""
@@ -147,7 +165,7 @@ def validate(
     inputs = [(path, kind) for kind, path in named.items() if path] + [(path, kind_of(path)) for path in paths or []]
     if not inputs:
         raise SiannError("name a corpus, a lexicon or a keyword list")
-    raise typer.Exit(int(print_problems(inputs, language, jobs) > 0))
+    raise typer.Exit(int(print_problems(inputs, language, jobs, run_commands=run_commands) > 0))
 
 
 @app.command()

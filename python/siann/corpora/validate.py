@@ -30,7 +30,7 @@ def kind_of(path: Path) -> str:
     return "data" if set(re.findall(r"\.\w+", text.lower())) & set(AUDIO_SUFFIXES) else "keywords"
 
 
-def print_problems(inputs: Sequence[tuple[Path, str]], code: str | None, jobs: int) -> int:
+def print_problems(inputs: Sequence[tuple[Path, str]], code: str | None, jobs: int, *, run_commands: bool) -> int:
     """Of each path, taken as its kind; returns how many. A sound lexicon is used for the inputs after it."""
     total, lexicon = 0, None
     for path, kind in inputs:

@@ -1,10 +1,10 @@
 """First pass B of the paper: matching a keyword's phones inside decoded phone strings."""
 
-import numba
 import numpy as np
 
 from siann.acoustic.folder import Arrays
 from siann.acoustic.viterbi import END
+from siann.compiling import kernel
 from siann.kws.paths import NO_CANDIDATES, Paths
 
 
@@ -26,7 +26,7 @@ def without_overlaps(labels: np.ndarray, starts: np.ndarray, ends: np.ndarray, s
     ]
 
 
-@numba.njit(cache=True)
+@kernel()
 def _unclaimed(labels: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     kept = np.zeros(len(labels), np.bool_)
     claimed_by = np.full(ends.max() if len(ends) else 0, -1)
@@ -39,7 +39,7 @@ def _unclaimed(labels: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.n
     return kept
 
 
-@numba.njit(cache=True)
+@kernel()
 def mismatch(
     decoded: np.ndarray, keyword: np.ndarray, sub: np.ndarray, ins: np.ndarray, dele: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +60,7 @@ def mismatch(
     return distances, begins
 
 
-@numba.njit(cache=True)
+@kernel()
 def _matches(
     hypothesis: np.ndarray, phones: np.ndarray, offsets: np.ndarray, sub: np.ndarray, ins: np.ndarray, dele: np.ndarray
 ) -> np.ndarray:

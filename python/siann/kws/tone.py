@@ -1,11 +1,11 @@
 """Tone from a syllable's pitch and volume: the paper's four-class GMM, and the default classifier."""
 
-import numba
 import numpy as np
 
 from siann.acoustic.classifiers import class_loglikes, log_softmax, perceptron_logits
 from siann.acoustic.folder import Arrays
 from siann.audio.pitch import PitchTrack
+from siann.compiling import kernel
 from siann.text.taiwanese import CLASS_OF_TONE, TONE_CLASSES, TONES
 
 POINTS = 5
@@ -42,7 +42,7 @@ def tone_log_probabilities(model: Arrays, features: np.ndarray, prosody: np.ndar
     return log_softmax(NETWORK_SHARE * pooled + (1 - NETWORK_SHARE) * heard)
 
 
-@numba.njit(cache=True, inline="always")
+@kernel(inline="always")
 def _mean(sums: np.ndarray, start: int, end: int) -> tuple[float, float, float]:
     """Pitch, voicing and log volume over some frames, kept within the recording."""
     start = min(max(start, 0), len(sums) - 2)
@@ -55,7 +55,7 @@ def _mean(sums: np.ndarray, start: int, end: int) -> tuple[float, float, float]:
     )
 
 
-@numba.njit(cache=True)
+@kernel()
 def _features(sums: np.ndarray, spans: np.ndarray) -> np.ndarray:
     features = np.empty((len(spans), FEATURES), np.float32)
     for row, (start, end) in zip(features, spans):  # noqa: B905  # Numba's zip has no `strict`.

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-import numba
 import numpy as np
 
 from siann.acoustic.model import AcousticModel
 from siann.acoustic.viterbi import Graph, GraphBuilder, best_path, score_segments
+from siann.compiling import kernel
 from siann.kaldi.lang import base_phone
 from siann.text.words import Language
 
@@ -120,7 +120,7 @@ def loop_graph(chains: Sequence[Sequence[int]], penalty: float) -> tuple[Graph, 
     return builder.build(), owners, np.isin(np.arange(len(owners)), firsts)
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _deficits(loglikes: np.ndarray, members: np.ndarray, offsets: np.ndarray, scale: np.float32) -> np.ndarray:
     frames, pdfs = loglikes.shape
     deficits = np.empty((frames, pdfs + len(offsets) - 1), np.float32)

@@ -7,7 +7,7 @@ import unicodedata
 from siann.errors import SiannError
 from siann.files import StrPath
 from siann.text.cmudict_form import CONSONANTS, VOWELS, look_up, parse_phones, read_lexicon, spelling_key
-from siann.text.words import MAX_PRONUNCIATIONS, Pronunciation, Syllable, Word
+from siann.text.words import MAX_PRONUNCIATIONS, Pronunciation, Syllable, Transcript, Word
 
 _TOKEN = re.compile(
     r"(?P<clock>\d\d?:\d\d)(?!\d)"
@@ -39,6 +39,9 @@ class English:
 
     def __init__(self, lexicon: StrPath | None = None) -> None:
         self._own = read_lexicon(lexicon) if lexicon else {}
+
+    def transcript(self, text: str) -> Transcript:
+        return [((word,),) for word in self.words(text)]
 
     def words(self, text: str) -> list[Word]:
         text = re.sub("[’‘ʼ`´]", "'", text).replace("\u00ad", "")

@@ -10,7 +10,7 @@ from typing import Any
 
 from siann.errors import SiannError
 from siann.text.romanisation import FINAL_PHONES, INITIALS, Spelling, parse_forpa, parse_syllable
-from siann.text.words import MAX_PRONUNCIATIONS, Pronunciation, Syllable, Word
+from siann.text.words import MAX_PRONUNCIATIONS, Pronunciation, Syllable, Transcript, Word
 
 TONES = (1, 2, 3, 4, 5, 7, 8)
 TONE_CLASSES = ("level", "rising", "falling", "checked")
@@ -36,6 +36,9 @@ class Taiwanese:
     initials = frozenset(INITIALS)
     codas = frozenset(phone for phone in FINAL_PHONES if phone.startswith("-"))
     tonal = True
+
+    def transcript(self, text: str) -> Transcript:
+        return [((word,),) for word in self.words(text)]
 
     def words(self, text: str) -> list[Word]:
         found = list(_WORD.finditer(_romanise(_plain(text), "south")))

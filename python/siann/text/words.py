@@ -1,5 +1,6 @@
 """What the rest of the package needs to know of any language."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -31,6 +32,12 @@ class Word:
     problem: str = ""
 
 
+# One way to say a stretch of text. It may have no words.
+Reading = tuple[Word, ...]
+# A transcript, as the readings of each stretch, the likeliest first. Most stretches are one word with one reading.
+Transcript = Sequence[tuple[Reading, ...]]
+
+
 class Language(Protocol):
     code: str
     phones: tuple[str, ...]
@@ -39,8 +46,11 @@ class Language(Protocol):
     codas: frozenset[str]
     tonal: bool
 
+    def transcript(self, text: str) -> Transcript:
+        """With every reading of a number, for the audio to choose from."""
+
     def words(self, text: str) -> list[Word]:
-        """The words of a transcript."""
+        """The words of a transcript, in its likeliest reading."""
 
     def keyword(self, text: str) -> tuple[Pronunciation, ...]:
         """Every way to say a keyword. Raises SiannError if there is none."""
