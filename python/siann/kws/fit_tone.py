@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from siann.acoustic.aligned import AlignedWord, words_from_tiers
+from siann.acoustic.aligned import AlignedWord
 from siann.acoustic.classifiers import fit_class_mixtures, fit_perceptron
 from siann.acoustic.folder import pack_arrays, write_model
+from siann.acoustic.given import words_from_tiers
 from siann.acoustic.training.vary import seeded, vary
 from siann.audio.pitch import track_pitch
 from siann.audio.source import read_audio

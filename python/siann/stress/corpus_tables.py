@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from siann.acoustic.align import Aligner
-from siann.acoustic.aligned import words_from_tiers
+from siann.acoustic.given import words_from_tiers
 from siann.acoustic.training.vary import seeded, vary, with_stress_moved
 from siann.audio.source import read_audio
 from siann.audio.windows import FRAME_SECONDS

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from siann.acoustic.aligned import AlignedWord, words_from_tiers
+from siann.acoustic.aligned import AlignedWord
+from siann.acoustic.given import words_from_tiers
 from siann.acoustic.model import STRESSED, UNSTRESSED
 from siann.audio.pitch import VOICED, updudp
 from siann.audio.psola import find_pulses
