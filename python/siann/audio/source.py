@@ -6,7 +6,7 @@ import re
 import shlex
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,14 +15,28 @@ from typing import IO
 
 import numpy as np
 import soundfile
-import soxr
 
+from siann.audio.channels import Comparison, joined, mix, widened
+from siann.audio.samples import (
+    BLOCK_SECONDS,
+    SAMPLE_RATE,
+    ArrayReader,
+    AudioError,
+    Block,
+    check_rate,
+    resampled,
+    scaled,
+)
 from siann.errors import SiannError
 from siann.files import StrPath
 
-SAMPLE_RATE = 16000
-BLOCK_SECONDS = 30
-RATES = range(4000, 768001)
+AUDIO_SUFFIXES = (
+    *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".aif", ".aiff", ".aifc", ".caf", ".au", ".snd", ".sph", ".nist"),
+    *(".flac", ".wv", ".ape", ".mp3", ".mp2", ".mpga", ".aac", ".ac3", ".amr", ".awb", ".wma"),
+    *(".ogg", ".oga", ".opus", ".spx", ".m4a", ".m4b", ".3ga", ".weba", ".mka"),
+    *(".mp4", ".m4v", ".mov", ".3gp", ".3gpp", ".3g2", ".webm", ".mkv", ".ogv", ".avi", ".wmv", ".flv"),
+    *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts"),
+)
 # Programs that write WAV to a pipe cannot know its length, and declare about 2 GB or more.
 UNKNOWN_WAV_BYTES = 0x7FFF0000
 
@@ -32,32 +46,82 @@ np.empty(30 << 20, np.uint8)
 
 @dataclass(frozen=True)
 class Source:
-    """A recording, or the part of it from `start` to `end` seconds."""
+    """A recording, or the part of it from `start` to `end` seconds. Channels are counted from 1."""
 
     location: str
     is_command: bool = False
     start: float = 0.0
     end: float | None = None
+    channel: int | None = None
 
 
-Audio = StrPath | Source | np.ndarray
+Audio = StrPath | Source | bytes | bytearray | memoryview | IO[bytes] | np.ndarray | Sequence[float]
 
 
 def read_audio(
-    audio: Audio, *, sample_rate: int = SAMPLE_RATE, target_rate: int = SAMPLE_RATE, max_seconds: float = np.inf
+    audio: Audio,
+    *,
+    sample_rate: float = SAMPLE_RATE,
+    target_rate: int = SAMPLE_RATE,
+    max_seconds: float = np.inf,
+    channel: int | None = None,
 ) -> np.ndarray:
-    blocks = read_blocks(audio, sample_rate=sample_rate, target_rate=target_rate, max_seconds=max_seconds)
-    return np.concatenate(list(blocks))
+    """Mono samples of `channel`, or else of the mix. `sample_rate` describes an array; a file states its own."""
+    blocks = read_blocks(
+        audio, sample_rate=sample_rate, target_rate=target_rate, max_seconds=max_seconds, channel=channel
+    )
+    return joined(list(blocks))
 
 
 def read_blocks(
-    audio: Audio, *, sample_rate: int = SAMPLE_RATE, target_rate: int = SAMPLE_RATE, max_seconds: float = np.inf
+    audio: Audio,
+    *,
+    sample_rate: float = SAMPLE_RATE,
+    target_rate: int = SAMPLE_RATE,
+    max_seconds: float = np.inf,
+    channel: int | None = None,
 ) -> Iterator[np.ndarray]:
-    """Successive blocks of samples. `sample_rate` describes an array; a file states its own."""
-    if isinstance(audio, np.ndarray):
-        _check_length("the array", len(audio), check_rate(sample_rate), max_seconds)
-        step = BLOCK_SECONDS * sample_rate
-        yield from _resample((audio[i : i + step] for i in range(0, len(audio), step)), sample_rate, target_rate)
+    """What `read_audio` gives, a block at a time."""
+    blocks = _chosen(_blocks(audio, sample_rate, max_seconds), chosen_channel(audio, channel))
+    for samples in resampled((Block(mix(samples)[:, None], rate) for samples, rate in blocks), target_rate):
+        yield samples[:, 0]
+
+
+def read_channels(
+    audio: Audio, *, sample_rate: float = SAMPLE_RATE, max_seconds: float = np.inf, channel: int | None = None
+) -> dict[int | None, np.ndarray]:
+    """The chosen channel under its number; or the mix under None and, if they differ, each channel under its own."""
+    if (channel := chosen_channel(audio, channel)) is not None:
+        return {channel: read_audio(audio, sample_rate=sample_rate, max_seconds=max_seconds, channel=channel)}
+    blocks, comparison = list(resampled(_blocks(audio, sample_rate, max_seconds), SAMPLE_RATE)), Comparison()
+    for block in blocks:
+        comparison.add(block)
+    signals: dict[int | None, np.ndarray] = {None: joined([mix(block) for block in blocks])}
+    for own in comparison.distinct():
+        signals[own + 1] = joined([widened(block, own + 1)[:, own] for block in blocks])
+    return signals
+
+
+def chosen_channel(audio: Audio, channel: int | None) -> int | None:
+    channel = audio.channel if channel is None and isinstance(audio, Source) else channel
+    if channel is not None and not (isinstance(channel, int | np.integer) and channel >= 1):
+        raise SiannError(f"there is no channel {channel!r}; channels are counted from 1")
+    return channel
+
+
+def _chosen(blocks: Iterator[Block], channel: int | None) -> Iterator[Block]:
+    for number, (samples, rate) in enumerate(blocks):
+        if channel and not number and channel > samples.shape[1]:
+            raise AudioError(f"has no channel {channel}, only {samples.shape[1]}; choose another")
+        yield Block(widened(samples, channel)[:, channel - 1 : channel] if channel else samples, rate)
+
+
+def _blocks(audio: Audio, sample_rate: float, max_seconds: float) -> Iterator[Block]:
+    if not isinstance(audio, str | os.PathLike | Source):
+        reader, rate = ArrayReader(), check_rate(sample_rate)
+        array, step = reader.shaped(audio), round(BLOCK_SECONDS * rate)  # type: ignore[arg-type]
+        _check_length("the array", len(array), rate, max_seconds)
+        yield from (Block(reader.scaled(array[i : i + step]), rate) for i in range(0, len(array), step))
         return
     source = audio if isinstance(audio, Source) else Source(os.fspath(audio))
     with _open(source) as file:
@@ -70,32 +134,8 @@ def read_blocks(
         _check_length(source.location, count, check_rate(file.samplerate), max_seconds)
         if first:
             file.seek(first)
-        yield from _resample(_file_blocks(file, count, source.location), file.samplerate, target_rate)
-
-
-def check_rate(rate: int) -> int:
-    if rate not in RATES:
-        raise SiannError(f"a sample rate of {rate} Hz is not usable; give one from {RATES[0]} to {RATES[-1]}")
-    return rate
-
-
-def to_mono(samples: np.ndarray) -> np.ndarray:
-    """Float samples from floats or signed integers, shaped (samples,) or (samples, channels)."""
-    if samples.dtype.kind not in "fi" or samples.ndim not in (1, 2) or samples.shape[1:] > (64,):
-        raise SiannError("audio must be floats or signed integers, shaped (samples,) or (samples, channels)")
-    if samples.dtype.kind == "i":
-        samples = np.multiply(samples, 2.0 ** (1 - 8 * samples.itemsize), dtype=np.float32)
-    else:
-        # A copy, since a caller may refill its buffer while this one is still held.
-        samples = samples.astype(np.float32)
-        if not np.isfinite(samples).all():
-            raise SiannError("the audio holds NaN or infinite samples; export it again")
-    if samples.ndim == 2 and samples.shape[1] > 1:
-        # A channel wired in reverse would cancel the others.
-        products = samples.T @ samples
-        signs = np.where(products[products.diagonal().argmax()] < -0.25 * products.max(), -1, 1)
-        samples = samples @ (signs / len(signs)).astype(np.float32)
-    return samples.reshape(-1)
+        for block in _file_blocks(file, count, source.location):
+            yield Block(scaled(block.reshape(len(block), -1)), file.samplerate)
 
 
 def wav_bytes(samples: np.ndarray, rate: int = SAMPLE_RATE) -> bytes:
@@ -105,31 +145,11 @@ def wav_bytes(samples: np.ndarray, rate: int = SAMPLE_RATE) -> bytes:
     return buffer.getvalue()
 
 
-def _check_length(name: str, count: int, rate: int, max_seconds: float) -> None:
+def _check_length(name: str, count: int, rate: float, max_seconds: float) -> None:
     if count <= 0:
         raise SiannError(f"{name}: holds no audio; record or export it again")
     if count > max_seconds * rate:
         raise SiannError(f"{name}: longer than the limit of {max_seconds / 60:g} minutes; cut it with `segments`")
-
-
-class Resampler:
-    """Chunks of any sample type and channel count, as mono floats at another rate."""
-
-    def __init__(self, rate: int, target_rate: int) -> None:
-        self._stream = None if check_rate(rate) == target_rate else soxr.ResampleStream(rate, target_rate, 1)
-
-    def feed(self, samples: np.ndarray) -> np.ndarray:
-        return self._stream.resample_chunk(to_mono(samples)) if self._stream else to_mono(samples)
-
-    def finish(self) -> np.ndarray:
-        nothing = np.zeros(0, np.float32)
-        return self._stream.resample_chunk(nothing, last=True) if self._stream else nothing
-
-
-def _resample(blocks: Iterator[np.ndarray], rate: int, target_rate: int) -> Iterator[np.ndarray]:
-    resampler = Resampler(rate, target_rate)
-    yield from map(resampler.feed, blocks)
-    yield resampler.finish()
 
 
 def _file_blocks(file: soundfile.SoundFile, count: int, name: str) -> Iterator[np.ndarray]:

@@ -29,6 +29,7 @@ Lexicon = Annotated[
 Method = Annotated[str | None, Option(help="One of the papers' methods, in place of the default.")]
 Jobs = Annotated[int, Option("--nj", min=1, max=1024, help="Recordings to work on at once.")]
 OutputDir = Annotated[Path | None, Option(help="Where --format textgrid writes one file for each recording.")]
+Channel = Annotated[int | None, Option(min=1, help="Use only this channel, counted from 1.")]
 LanguageCode = Literal["en", "tw"]
 
 
@@ -58,6 +59,7 @@ def stress(
     form: Annotated[Literal["tsv", "json", "textgrid"], Option("--format", case_sensitive=False)] = "tsv",
     output_dir: OutputDir = None,
     plot: Annotated[Path | None, Option(help="Draw to this .png, .svg or .pdf file, or into this folder.")] = None,
+    channel: Channel = None,
     jobs: Jobs = 1,
 ) -> None:
     """Say which syllable of each polysyllable was stressed, and whether that was right."""
@@ -65,7 +67,7 @@ def stress(
     from siann.reports.stress_output import write_stress
     from siann.stress.detector import StressDetector
 
-    batch = Batch([audio] if audio else [], data, jobs, needs_text=True, text=text)
+    batch = Batch([audio] if audio else [], data, jobs, needs_text=True, text=text, channel=channel)
     batch.check_output(form, output_dir)
     write_stress(StressDetector(model, method=method, lexicon=lexicon), batch, form, output_dir, plot)
     batch.finish()
@@ -90,6 +92,7 @@ def spot(
         Literal["tsv", "json", "ctm", "textgrid", "kwslist"], Option("--format", case_sensitive=False)
     ] = "tsv",
     output_dir: OutputDir = None,
+    channel: Channel = None,
     jobs: Jobs = 1,
 ) -> None:
     """Find keywords in recordings, or in live audio."""
@@ -97,7 +100,7 @@ def spot(
     from siann.reports.batch import Batch
     from siann.reports.hit_output import write_hits
 
-    batch = Batch(audio or [], data, jobs)
+    batch = Batch(audio or [], data, jobs, channel=channel)
     batch.check_output(form, output_dir)
     pcm_rate = rate if batch.take_standard_input() else None
     spotter = Spotter(keywords, model, method=method, threshold=threshold, near_misses=show_all, lexicon=lexicon)
@@ -115,6 +118,7 @@ def align(
     lexicon: Lexicon = None,
     form: Annotated[Literal["ctm", "json", "textgrid"], Option("--format", case_sensitive=False)] = "ctm",
     output_dir: OutputDir = None,
+    channel: Channel = None,
     jobs: Jobs = 1,
 ) -> None:
     """Find when each word or phone was spoken."""
@@ -122,7 +126,7 @@ def align(
     from siann.reports.alignment_output import write_alignments
     from siann.reports.batch import Batch
 
-    batch = Batch([audio] if audio else [], data, jobs, needs_text=True, text=text)
+    batch = Batch([audio] if audio else [], data, jobs, needs_text=True, text=text, channel=channel)
     batch.check_output(form, output_dir)
     write_alignments(Aligner(model, lexicon=lexicon), batch, level, form, output_dir)
     batch.finish()
@@ -133,13 +137,14 @@ def pitch(
     audio: ManyAudio = None,
     data: Data = None,
     form: Annotated[Literal["tsv", "json"], Option("--format", case_sensitive=False)] = "tsv",
+    channel: Channel = None,
     jobs: Jobs = 1,
 ) -> None:
     """Track pitch and volume, every 10 ms."""
     from siann.reports.batch import Batch
     from siann.reports.pitch_output import write_pitch
 
-    batch = Batch(audio or [], data, jobs)
+    batch = Batch(audio or [], data, jobs, channel=channel)
     write_pitch(batch, form)
     batch.finish()
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from siann.acoustic.model import AcousticModel
-from siann.audio.source import SAMPLE_RATE, Audio, Resampler, read_blocks
+from siann.audio.channels import mix
+from siann.audio.samples import ArrayReader, Block, Resampler
+from siann.audio.source import SAMPLE_RATE, Audio, read_blocks
 from siann.audio.windows import FRAME_SECONDS, Window, Windower
 from siann.errors import SiannError
 from siann.files import StrPath
@@ -117,14 +119,19 @@ class Stream:
     """Takes audio in chunks of any size, and returns each hit once."""
 
     def __init__(self, spotter: Spotter, windower: Windower, sample_rate: int) -> None:
-        self._spotter, self._windower, self._resampler = spotter, windower, Resampler(sample_rate, SAMPLE_RATE)
+        self._spotter, self._windower, self._resampler = spotter, windower, Resampler(SAMPLE_RATE)
+        self._reader, self._rate = ArrayReader(), sample_rate
         self._latest: dict[tuple[str, str], Hit] = {}
 
     def feed(self, samples: np.ndarray) -> list[Hit]:
-        return list(self._search(self._windower.feed(self._resampler.feed(samples))))
+        block = Block(self._reader.scaled(self._reader.shaped(samples)), self._rate)
+        return self._hear(self._resampler.feed(block))
 
     def finish(self) -> list[Hit]:
-        return [*self._search(self._windower.feed(self._resampler.finish())), *self._search(self._windower.finish())]
+        return [*self._hear(self._resampler.finish()), *self._search(self._windower.finish())]
+
+    def _hear(self, blocks: Iterable[np.ndarray]) -> list[Hit]:
+        return [hit for block in blocks for hit in self._search(self._windower.feed(mix(block)))]
 
     def _search(self, windows: Iterable[Window]) -> Iterator[Hit]:
         spotter = self._spotter

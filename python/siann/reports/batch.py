@@ -4,6 +4,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,7 +21,14 @@ Result = TypeVar("Result")
 
 class Batch:
     def __init__(
-        self, files: Sequence[Path], data: Path | None, jobs: int, *, needs_text: bool = False, text: str | None = None
+        self,
+        files: Sequence[Path],
+        data: Path | None,
+        jobs: int,
+        *,
+        needs_text: bool = False,
+        text: str | None = None,
+        channel: int | None = None,
     ) -> None:
         if bool(files) == bool(data) or (files and needs_text and text is None):
             raise SiannError(
@@ -29,6 +37,7 @@ class Batch:
         self.jobs, self.failures, self.channels = jobs, 0, {}
         if data:
             self.utterances, problems = read_data_dir(data, needs_text=needs_text)
+            self.utterances = [replace(u, source=replace(u.source, channel=channel)) for u in self.utterances]
             for problem in problems:
                 self.fail(problem)
             if (data / "reco2file_and_channel").exists():
@@ -39,7 +48,9 @@ class Batch:
             text = read_text(text)
         stems = Counter(path.stem for path in set(files))
         names = {path: path.stem if stems[path.stem] == 1 else str(path) for path in files}
-        self.utterances = [Utterance(name, Source(str(path)), text or "", name, name) for path, name in names.items()]
+        self.utterances = [
+            Utterance(name, Source(str(path), channel=channel), text or "", name, name) for path, name in names.items()
+        ]
 
     @property
     def recordings(self) -> list[str]:

@@ -36,7 +36,8 @@ _FORMATS = {"start": ".2f", "end": ".2f", "score": "", "misstress": ".6g"}
 def timed_row(utterance: Utterance, fields: Mapping[str, Any]) -> Row:
     row = {"utt": utterance.id, **fields, "recording": utterance.recording}
     for name in ("start", "end"):
-        row[name] = round(row[name] + utterance.source.start, 3)
+        if row[name] is not None:
+            row[name] = round(row[name] + utterance.source.start, 3)
     return row
 
 
@@ -53,6 +54,8 @@ def tsv_cell(text: str) -> str:
 
 def write_tsv(rows: Iterable[Row], columns: Sequence[str], stream: TextIO) -> None:
     def cell(name: str, value: Any) -> str:
+        if value is None:
+            return ""
         if isinstance(value, float):
             return format(value, _FORMATS.get(name, ".4g"))
         return tsv_cell(value) if isinstance(value, str) else str(int(value))
@@ -71,10 +74,18 @@ def write_json_rows(rows: Iterable[Row], stream: TextIO) -> None:
 
 
 def write_ctm(rows: Iterable[Row], token: str, channels: Mapping[str, Sequence[str]], stream: TextIO) -> None:
+    """CTM cannot hold a row without times, so such a row is left out."""
     for row in rows:
-        file, channel = channels.get(row["recording"], (row["recording"], "1"))
-        confidence = [row["score"]] if "score" in row else []
-        print(ctm_line(file, Interval(row["start"], row["end"], row[token]), *confidence, channel=channel), file=stream)
+        if row["start"] is not None:
+            file, channel = _file_and_channel(row, channels)
+            confidence = [row[name] for name in ("confidence", "score") if row.get(name) is not None][:1]
+            interval = Interval(row["start"], row["end"], row[token])
+            print(ctm_line(file, interval, *confidence, channel=channel), file=stream)
+
+
+def _file_and_channel(row: Row, channels: Mapping[str, Sequence[str]]) -> tuple[str, str]:
+    file, channel = channels.get(row["recording"], (row["recording"], "1"))
+    return file, str(row.get("channel") or channel)
 
 
 def write_textgrids(
@@ -106,7 +117,7 @@ def kwslist_text(
     for kwid in dict.fromkeys(keyword.label or keyword.text for keyword in keywords):
         found = SubElement(root, "detected_kwlist", kwid=kwid, search_time="0", oov_count="0")
         for row in sorted(by_keyword[kwid], key=lambda row: -row["score"]):
-            file, channel = channels.get(row["recording"], (row["recording"], "1"))
+            file, channel = _file_and_channel(row, channels)
             times = {"tbeg": f"{row['start']:.2f}", "dur": f"{row['end'] - row['start']:.2f}"}
             decision = {"score": f"{row['score']:.12f}", "decision": "YES" if row["accepted"] else "NO"}
             SubElement(

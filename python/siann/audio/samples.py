@@ -1,0 +1,116 @@
+"""Samples of any type, shape and rate as float32, shaped (samples, channels), at a model's rate."""
+
+from collections.abc import Iterable, Iterator
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+import soxr
+from numpy.typing import ArrayLike
+
+from siann.errors import SiannError
+
+SAMPLE_RATE = 16000
+BLOCK_SECONDS = 30
+RATES = range(4000, 768001)
+MAX_CHANNELS = 64
+
+
+class Block(NamedTuple):
+    samples: np.ndarray
+    rate: float
+
+
+class AudioError(SiannError):
+    """A fault of a recording, raised where its name is not known."""
+
+
+def truncated() -> AudioError:
+    return AudioError("truncated or damaged; copy or export it again")
+
+
+def check_rate(rate: object) -> float:
+    if not isinstance(rate, Real) or not RATES[0] <= float(rate) <= RATES[-1]:
+        raise AudioError(f"a sample rate of {rate!r} Hz is not usable; give a number from {RATES[0]} to {RATES[-1]}")
+    return float(rate)
+
+
+def check_channels(count: int) -> int:
+    if not 0 < count <= MAX_CHANNELS:
+        raise AudioError(f"has {count} channels; export it with 1 to {MAX_CHANNELS}")
+    return count
+
+
+def scaled(samples: np.ndarray, bits: int = 0) -> np.ndarray:
+    """A float32 copy, from -1 to 1 if the samples are integers. `bits` of them are used; by default, all."""
+    if samples.dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            floats = samples.astype(np.float32, order="C")
+        if not np.isfinite(floats).all():
+            raise AudioError("the audio holds NaN or infinite samples; export it again")
+        return floats
+    floats = np.multiply(samples, 2.0 ** (1 - (bits or 8 * samples.itemsize)), dtype=np.float32, order="C")
+    return floats - 1 if samples.dtype.kind == "u" else floats
+
+
+class ArrayReader:
+    """Takes a caller's array, or its successive chunks."""
+
+    def __init__(self) -> None:
+        self._bits = self._channels = 0
+
+    def shaped(self, samples: ArrayLike) -> np.ndarray:
+        """As (samples, channels), in the caller's own type."""
+        try:
+            array = np.asarray(samples)
+        except (ValueError, TypeError, RuntimeError):
+            array = np.empty(())
+        is_shaped = array.ndim == 1 or (array.ndim == 2 and min(array.shape) <= MAX_CHANNELS)
+        if array.dtype.kind not in "fiu" or not is_shaped:
+            raise AudioError("samples must be floats or integers, shaped (samples,) or (samples, channels)")
+        if array.ndim == 1 or not array.size:
+            array = array.reshape(-1, 1)
+        elif array.shape[1] > MAX_CHANNELS or array.shape[0] == self._channels != array.shape[1]:
+            array = array.T
+        if array.size:
+            self._channels = array.shape[1]
+        if array.size and array.dtype.kind != "f":
+            # Lists and arithmetic leave 16-bit values in wider types, where they would pass for silence.
+            peak = max(int(array.max()), -int(array.min()) - 1) >> (array.dtype.kind == "u")
+            needed = next(bits for bits in (16, 32, 64) if peak < 1 << bits)
+            self._bits = max(self._bits, min(needed, 8 * array.itemsize))
+        return array
+
+    def scaled(self, shaped: np.ndarray) -> np.ndarray:
+        return scaled(shaped, self._bits)
+
+
+class Resampler:
+    """Blocks at one rate. A change of rate or of channels, as in joined recordings, starts the filter again."""
+
+    def __init__(self, target_rate: int) -> None:
+        self._target_rate, self._form = target_rate, (0.0, 0)
+        self._stream: soxr.ResampleStream | None = None
+
+    def feed(self, block: Block) -> Iterator[np.ndarray]:
+        samples, rate = block
+        if not len(samples):
+            return
+        if (rate, samples.shape[1]) != self._form:
+            yield from self.finish()
+            self._form = check_rate(rate), samples.shape[1]
+            if rate != self._target_rate:
+                self._stream = soxr.ResampleStream(rate, self._target_rate, samples.shape[1])
+        yield self._stream.resample_chunk(np.ascontiguousarray(samples)) if self._stream else samples
+
+    def finish(self) -> Iterator[np.ndarray]:
+        if self._stream:
+            yield self._stream.resample_chunk(np.zeros((0, self._form[1]), np.float32), last=True)
+        self._stream, self._form = None, (0.0, 0)
+
+
+def resampled(blocks: Iterable[Block], target_rate: int) -> Iterator[np.ndarray]:
+    resampler = Resampler(target_rate)
+    for block in blocks:
+        yield from resampler.feed(block)
+    yield from resampler.finish()
