@@ -2,6 +2,7 @@
 
 import gzip
 import http.client
+import os
 import shutil
 import sys
 import tarfile
@@ -55,7 +56,7 @@ def _unpack(archive: Path, folder: Path) -> None:
     shutil.rmtree(scratch, ignore_errors=True)
     try:
         with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
-            tar.extractall(scratch, filter="data")
+            _extract(tar, scratch)
             # Reading to the very end makes gzip check its checksum and length.
             while stream.read(CHUNK_BYTES):
                 pass
@@ -67,3 +68,33 @@ def _unpack(archive: Path, folder: Path) -> None:
         raise SiannError(f"{archive}: damaged or unsafe ({error}); it was removed, so run again") from None
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _extract(tar: tarfile.TarFile, folder: Path) -> None:
+    """Contents only, with no owners, modes or devices. tarfile's own filter needs Python 3.11.4; Debian 12 has less."""
+    folder.mkdir()
+    root, links = folder.resolve(), []
+
+    def inside(path: Path) -> Path:
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(root):
+            raise tarfile.TarError(f"{path.name} leads out of the archive")
+        return real
+
+    for member in tar:
+        path = inside(root / member.name)
+        (path if member.isdir() else path.parent).mkdir(parents=True, exist_ok=True)
+        if member.issym():
+            links.append((path, member.linkname))
+        elif member.islnk():
+            shutil.copyfile(inside(root / member.linkname), path)
+        elif content := tar.extractfile(member):
+            with path.open("wb") as file:
+                shutil.copyfileobj(content, file)
+        elif not member.isdir():
+            raise tarfile.TarError(f"{member.name} is a device or a pipe")
+    # Links come last, so that nothing is written through one, and are checked together, as one can redirect another.
+    for path, target in links:
+        (inside(path.parent) / path.name).symlink_to(target)
+    for path, _ in links:
+        inside(path)
