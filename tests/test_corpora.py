@@ -4,9 +4,12 @@ import json
 import os
 import tarfile
 import threading
+from pathlib import Path
 
 import pytest
 from helpers import write
+from hypothesis import given
+from hypothesis import strategies as st
 from siann import SiannError
 from siann.corpora.download import download_corpus
 from siann.corpora.prepare import load_corpus
@@ -73,9 +76,50 @@ def test_suisiann(tmp_path):
     assert sorted(u.text for u in load(tmp_path)[1]) == ["hó, hó.", "kó, hó.", "pó, hó.", "tó, hó."]
 
 
-def archive(name, content):
+def layout(kind, folder, numbers):
+    """Lists a recording for each number, and returns where the recordings belong."""
+    if kind == "speechocean762":
+        write(folder / "resource/scores.json", "{}")
+        for split, own in (("train", numbers[1:]), ("test", numbers[:1])):
+            write(folder / split / "wav.scp", "".join(f"{split}{i} WAVE/{n}.WAV\n" for i, n in enumerate(own)))
+            write(folder / split / "text", "".join(f"{split}{i} ONE\n" for i in range(len(own))))
+        return folder / "WAVE"
+    table, header, audio = {
+        "common_voice": ("validated.tsv", "client_id\tpath\tsentence", "clips"),
+        "suisiann": ("SuiSiann.csv", "漢字,音檔,羅馬字", "ImTong"),
+        "tw_placenames": ("public/1/bunji/KipTehomiaData.csv", "序號,音檔,臺灣台語_羅馬字", "public/1/imtong"),
+    }[kind]
+    rows = [(f"s{n}", f"{n}.mp3", '"' * (n % 2) + "ptkmnlhsb"[n] + "a" + '"' * (n % 2 == 0)) for n in numbers]
+    write(folder / table, "\n".join([header, *map(("\t" if "\t" in header else ",").join, rows)]))
+    return folder / audio
+
+
+@given(
+    st.sampled_from(["speechocean762", "common_voice", "suisiann", "tw_placenames"]),
+    st.lists(st.integers(4, 8), max_size=6),
+    st.sets(st.tuples(st.sampled_from(["", "x/", "y/"]), st.sampled_from("45678"), st.sampled_from([".mp3", ".AIFF"]))),
+)
+def test_a_published_corpus_accounts_for_every_row_and_file(tmp_path_factory, kind, numbers, files):
+    folder, numbers = tmp_path_factory.mktemp("corpus"), [0, 1, 2, 3, *numbers]
+    audio = layout(kind, folder, numbers)
+    paths = [write(audio / "".join(name), "") for name in [*files, *(f"{n}.opus" for n in range(4))]]
+    corpus, utterances = load(folder)
+    assert corpus.kind == kind and len(utterances) >= 4
+    assert len({u.audio_where or u.where for u in utterances} | {p.where for p in corpus.left_out}) == len(numbers)
+    assert len(utterances) + len(corpus.left_out) == len(numbers)
+    assert sorted(map(Path, [u.source.location for u in utterances] + [p.where for p in corpus.unused])) == sorted(
+        paths
+    )
+
+
+def archive(name, content, *special):
+    """Each of `special` is a name, a kind and a link's target, and comes before the file."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+        for fields in special:
+            member = tarfile.TarInfo()
+            member.name, member.type, member.linkname = fields
+            tar.addfile(member)
         member = tarfile.TarInfo(name)
         member.size = len(content)
         tar.addfile(member, io.BytesIO(content))
@@ -119,3 +163,26 @@ def test_a_bad_archive_leaves_nothing(server, tmp_path, fault):
     with pytest.raises(SiannError, match="damaged or unsafe"):
         download_corpus(server.url, tmp_path / "downloads/corpus")
     assert [path.name for path in tmp_path.rglob("*")] == ["downloads"]
+
+
+@pytest.mark.parametrize(
+    "special",
+    [
+        [("corpus/link", tarfile.SYMTYPE, "../..")],
+        [("corpus/out", tarfile.SYMTYPE, "up/.."), ("corpus/up", tarfile.SYMTYPE, "..")],
+        [("corpus/link", tarfile.LNKTYPE, "../corpus.tar.gz.part")],
+        [("corpus/pipe", tarfile.FIFOTYPE, "")],
+    ],
+)
+def test_links_that_lead_out_and_special_files_are_refused(server, tmp_path, special):
+    server.body = archive("corpus/a", b"one", *special)
+    with pytest.raises(SiannError, match="damaged or unsafe"):
+        download_corpus(server.url, tmp_path / "corpus")
+    assert not list(tmp_path.iterdir())
+
+
+def test_unpacking_needs_no_filter_of_tarfiles(server, tmp_path, monkeypatch):
+    for name in ("extract", "extractall"):
+        monkeypatch.delattr(tarfile.TarFile, name)
+    server.body = archive("corpus/a", b"one", ("corpus/link", tarfile.SYMTYPE, "a"))
+    assert (download_corpus(server.url, tmp_path / "corpus") / "link").read_bytes() == b"one"

@@ -1,7 +1,13 @@
+import os
+
 import pytest
 from helpers import run, voiced, write
-from siann.audio.source import read_audio, wav_bytes
-from siann.kaldi.data import read_data_dir, read_utterances, read_values
+from hypothesis import given
+from hypothesis import strategies as st
+from siann import SiannError
+from siann.audio.source import Source, read_audio, wav_bytes
+from siann.kaldi.data import Utterance, read_data_dir, read_utterances, read_values, write_data_dir
+from siann.kaldi.data_tools import fix_data_dir, split_data_dir, subset_data_dir
 from siann.kaldi.timings import AlignmentFolder
 
 WAV = wav_bytes(voiced([150] * 16000))
@@ -104,3 +110,93 @@ def test_each_segment_gets_its_own_part_of_a_recordings_alignment(tmp_path):
         ([(start, start + 1, word)], [(start, start + 1, phone)])
         for start, word, phone in ((0.5, "one", "W"), (-0.25, "two", "T"), (0.5, "three", "TH"))
     ]
+
+
+KEYS = st.sets(st.sampled_from("abcd"), min_size=1)
+
+
+@given(KEYS, st.none() | st.dictionaries(st.sampled_from("abcd"), st.sampled_from("abcd"), min_size=1), KEYS, KEYS)
+def test_every_key_is_kept_or_listed(tmp_path_factory, recordings, segments, texts, speakers):
+    folder = tmp_path_factory.mktemp("data")
+    write(folder / "wav.scp", "".join(f"{'r' * bool(segments)}{key} {key}.wav\n" for key in recordings))
+    write(folder / "text", "".join(f"{key} one\n" for key in texts))
+    write(folder / "spk2utt", "".join(f"amy {key}\n" for key in speakers))
+    if segments:
+        write(folder / "segments", "".join(f"{key} r{recording} 0 1\n" for key, recording in segments.items()))
+    utterances, problems = read_data_dir(folder)
+    with_audio = {key for key in segments if segments[key] in recordings} if segments else recordings
+    assert {u.id for u in utterances} == with_audio & texts & speakers
+    uncut = {f"r{key}" for key in recordings - set(segments.values())} if segments else set()
+    everything = set(segments or recordings) | texts | speakers | uncut
+    assert sorted([u.id for u in utterances] + [reason.split("'")[1] for _, reason in problems]) == sorted(everything)
+
+
+def test_commands_are_run_only_when_asked(tmp_path):
+    command = f"touch {tmp_path}/ran; cat {write(tmp_path / 'a.wav', WAV)}"
+    write(tmp_path / "in/train/wav.scp", f"a {command} |\nb true \x1b[2K; {command} |\n")
+    write(tmp_path / "in/train/text", "a one\nb two\n")
+    for folder in ("in", "in/train"):
+        report = run("siann", "validate", tmp_path / folder).stdout
+        assert f"wav.scp:1: not run: {command}" in report and r"true \x1b[2K" in report and "--run-commands" in report
+    run("siann", "prepare", tmp_path / "in/train", tmp_path / "prepared")
+    fix_data_dir(tmp_path / "in/train", tmp_path / "fixed")
+    assert not (tmp_path / "ran").exists()
+    assert "not run" not in run("siann", "validate", "--run-commands", tmp_path / "prepared").stdout
+    assert (tmp_path / "ran").exists()
+
+
+def test_an_offset_into_an_archive_is_resolved_and_copied(tmp_path):
+    write(tmp_path / "corpus/wav.ark", b"u1 " + WAV)
+    write(tmp_path / "corpus/data/wav.scp", "u1 wav.ark:3\n")
+    write(tmp_path / "corpus/data/text", "u1 one\n")
+    run("siann", "prepare", "corpus/data", "copy", cwd=tmp_path)
+    assert [u.source for u in read_utterances(tmp_path / "copy")] == [Source(f"{tmp_path}/corpus/wav.ark:3")]
+
+
+def test_tables_follow_renamed_utterances(untidy, tmp_path, capsys):
+    write(untidy / "utt2dur", "u1 1\nu2 2\nu3 3\n")
+    write(untidy / "utt2lang", "u1 en\n")
+    fix_data_dir(untidy, tmp_path / "fixed")
+    assert (tmp_path / "fixed/utt2dur").read_text() == "amy-u2 2\nzoe-u1 1\nzoe-u3 3\n"
+    assert "not copied: utt2lang" in capsys.readouterr().err
+
+
+def test_recordings_of_one_name_from_two_corpora_stay_apart(tmp_path):
+    write_data_dir(
+        tmp_path, [Utterance(name, Source(f"/{name}/r.wav", False, 1, 2), "one", name, "r") for name in "ab"]
+    )
+    assert [u.source.location for u in read_utterances(tmp_path)] == ["/a/r.wav", "/b/r.wav"]
+
+
+@pytest.mark.parametrize("name", ["text", "segments", "feats.scp"])
+def test_no_table_of_a_users_is_replaced_or_removed(untidy, tmp_path, name):
+    fix_data_dir(untidy, tmp_path / "fixed")
+    mine = write(tmp_path / "mine" / name, "my work")
+    with pytest.raises(SiannError, match="in the way"):
+        write_data_dir(mine.parent, read_utterances(tmp_path / "fixed"))
+    with pytest.raises(SiannError, match="in the way"):
+        subset_data_dir(tmp_path / "fixed", 1, mine.parent, shortest=False)
+    with pytest.raises(SiannError, match="already holds"):
+        fix_data_dir(untidy, mine.parent)
+    assert list(mine.parent.iterdir()) == [mine] and mine.read_text() == "my work"
+
+
+@pytest.mark.parametrize("is_kaldis", [False, True])
+def test_a_split_follows_its_parent_unless_it_was_edited(untidy, tmp_path, is_kaldis):
+    data, part = tmp_path / "fixed", tmp_path / "fixed/split2/1"
+
+    def split():
+        if is_kaldis:
+            (part / ".checksums").unlink(missing_ok=True)
+        split_data_dir(data, 2)
+
+    fix_data_dir(untidy, data)
+    split()
+    os.utime(part / "text", (0, 0))
+    write(data / "text", "amy-u2 new\nzoe-u1 one\nzoe-u3 three\n")
+    split()
+    assert (part / "text").read_text() == "amy-u2 new\n"
+    write(part / "text", "amy-u2 mine\n")
+    with pytest.raises(SiannError, match="was edited"):
+        split()
+    assert (part / "text").read_text() == "amy-u2 mine\n"

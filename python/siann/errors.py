@@ -1,6 +1,7 @@
 """The package's one exception, and the record of an item that could not be used."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -30,3 +31,12 @@ class InputError(SiannError):
 def raise_problems(problems: list[Problem]) -> None:
     if problems:
         raise InputError(problems)
+
+
+def note(where: object, remark: str) -> None:
+    """Names a part of the input that is passed over, where that is no fault."""
+    print(f"{where}: {remark}", file=sys.stderr)
+
+
+def some_of(names: Sequence[str], shown: int = 5) -> str:
+    return ", ".join(names[:shown]) + f" and {len(names) - shown} more" * (len(names) > shown)

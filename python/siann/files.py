@@ -1,10 +1,7 @@
 """Reading users' text files, and writing results so that none is ever seen half written."""
 
-import csv
-import io
 import json
 import os
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,10 +11,6 @@ from siann.errors import InputError, Problem, SiannError
 
 StrPath = str | os.PathLike[str]
 MAX_TEXT_BYTES = 1 << 30
-
-
-class NoHeaderError(SiannError):
-    """No line of a table names the columns that are wanted."""
 
 
 def read_text(path: StrPath) -> str:
@@ -40,38 +33,6 @@ def read_lines(path: StrPath) -> Iterator[tuple[str, str]]:
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line := line.strip().strip("\ufeff\u200b\x1a").strip():
             yield f"{path}:{number}", line
-
-
-def read_rows(path: StrPath, columns: Iterable[str], *, quoted: bool = True) -> Iterator[tuple[str, dict[str, str]]]:
-    """The rows of a CSV or TSV file, each after its place. The header is the first line that names all `columns`."""
-    text, wanted = read_text(path), set(columns)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    for delimiter in "\t,;|":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True)  # type: ignore[arg-type]
-        try:
-            names = ([_column_name(cell) for cell in row] for row in reader)
-            header = next((row for row in names if wanted <= set(row)), None)
-        except csv.Error:
-            continue
-        if header is None:
-            continue
-        if repeated := [name for name in wanted if header.count(name) > 1]:
-            raise SiannError(f"{path}:{reader.line_num}: two columns are named {repeated[0]}; keep one")
-        try:
-            for row in reader:
-                cells = [cell.strip() for cell in row]
-                if any(cells[len(header) :]):
-                    raise SiannError(f"{path}:{reader.line_num}: too many cells; quote text that holds {delimiter!r}")
-                if any(cells) and [_column_name(cell) for cell in cells] != header:
-                    yield f"{path}:{reader.line_num}", dict(zip(header, cells + [""] * len(header), strict=False))
-        except csv.Error as error:
-            raise SiannError(f"{path}:{reader.line_num}: {error}; check the quotation marks") from None
-        return
-    raise NoHeaderError(f"{path}:1: no header; add a first line that names the columns {', '.join(sorted(wanted))}")
-
-
-def _column_name(cell: str) -> str:
-    return "_".join(unicodedata.normalize("NFKC", cell).lower().split())
 
 
 @contextmanager

@@ -1,74 +1,123 @@
-"""Users' own speech: a Kaldi data directory, a folder of audio with transcripts, or a CSV or TSV manifest."""
+"""Users' own speech: a Kaldi data directory, a folder of audio with transcripts, or a manifest."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from unicodedata import normalize
 
 from siann.audio.source import Source
-from siann.corpora.corpus import audio_files, stem_of
+from siann.corpora.corpus import TRANSCRIPT_SUFFIXES, is_audio_name, with_distinct_ids
+from siann.corpora.manifest import read_manifest
 from siann.errors import Problem, SiannError
-from siann.files import NoHeaderError, read_rows, read_text
-from siann.kaldi.data import Utterance, find_audio, read_data_dir, safe_id
+from siann.files import read_lines
+from siann.folders import list_files, note_unused
+from siann.kaldi.data import Utterance, audio_exists, read_data_dir, safe_id
 
-TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".TXT", ".LAB")
-AUDIO_COLUMNS = ("audio", "path", "file", "file_name", "filename", "wav")
-TEXT_COLUMNS = ("text", "transcript", "transcription", "sentence")
+NOT_A_TRANSCRIPT = re.compile("readme|licen[cs]e|copying|changelog", re.IGNORECASE)
+# HTK's and Audacity's label files have a transcript's endings, and their times would be read out as numbers.
+TIMED_LABEL = re.compile(r"\s*\d[\d.,]*\s+\d[\d.,]*\s+[^\s\d]")
 
 
 def read_plain(path: Path) -> tuple[list[Utterance], list[Problem]]:
-    if (path / "wav.scp").is_file():
-        return read_data_dir(path)
+    """Each row and recording is an utterance or a problem. Files and columns of other kinds are noted."""
     if not path.exists():
         raise SiannError(f"{path}: no such file or folder; check the path")
-    kept: dict[str, Utterance] = {}
-    problems = []
-    for item in _folder(path) if path.is_dir() else _manifest(path):
-        if isinstance(item, Problem):
-            problems.append(item)
-        elif not item.text:
-            problems.append(Problem(item.where, "has an empty transcript; write what is said"))
-        elif "\n" in item.source.location or item.source.location.endswith("|"):
-            # In wav.scp, such a name would be read as a command.
-            problems.append(Problem(item.where, "the file's name ends in '|' or holds a line break; rename it"))
-        elif not Path(item.source.location).is_file():
-            problems.append(Problem(item.where, f"{item.source.location} does not exist; correct the path"))
-        elif kept.setdefault(item.id, item) is not item:
-            problems.append(Problem(item.where, f"has the same id, '{item.id}', as {kept[item.id].where}; rename one"))
-    if not kept and not problems:
+    if (path / "wav.scp").is_file():
+        found, problems = read_data_dir(path)
+    elif path.is_dir():
+        items = list(_read_folder(path))
+        found, problems = [i for i in items if isinstance(i, Utterance)], [i for i in items if isinstance(i, Problem)]
+    else:
+        found, problems = read_manifest(path)
+    usable = []
+    for utterance in found:
+        if problem := _problem_of(utterance):
+            problems.append(problem)
+        else:
+            usable.append(utterance)
+    if not usable and not problems:
         raise SiannError(f"{path}: holds no audio; name a data directory, a folder of recordings or a manifest")
-    return list(kept.values()), problems
+    return with_distinct_ids(usable, problems), problems
 
 
-def _folder(folder: Path) -> Iterator[Utterance | Problem]:
+def read_parts(folder: Path, parts: Mapping[str, Path]) -> tuple[dict[str, list[Utterance]], list[Problem]]:
+    """Subfolders that are each a corpus. Speech elsewhere in `folder` is a problem, unless one of them lists it."""
+    read = {name: read_plain(path) for name, path in parts.items()}
+    problems = [problem for _, own in read.values() for problem in own]
+    listed_in = {Path(u.source.location).parent for own, _ in read.values() for u in own if not u.source.is_command}
+    homes = {path.resolve() for path in listed_in}
+    in_use = homes.union(*(home.parents for home in homes))
+    others = []
+    for path in sorted(set(folder.iterdir()) - set(parts.values())):
+        real = Path(os.path.realpath(path))
+        if path.name.startswith(".") or real in in_use or (path.is_file() and real.parent in homes):
+            continue
+        inside = list_files(path)[0] if path.is_dir() else [path]
+        if any(is_audio_name(file.name) or file.name == "wav.scp" for file in inside):
+            problems.append(Problem(str(path), f"holds speech, but only {', '.join(parts)} are read; move it there"))
+        else:
+            others.append(path)
+    note_unused(folder, others, f"outside {', '.join(parts)}")
+    return {name: utterances for name, (utterances, _) in read.items()}, problems
+
+
+def _problem_of(utterance: Utterance) -> Problem | None:
+    location, where = utterance.source.location, utterance.audio_where or utterance.where
+    if not utterance.text:
+        return Problem(utterance.where, "has an empty transcript; write what is said")
+    if utterance.source.is_command:
+        return None
+    # In wav.scp, such a name would be read as a command, or as another line.
+    if re.search(r"[\n\r]|[|\s]$", location):
+        return Problem(where, "the file's name ends in '|' or a space, or holds a line break; rename it")
+    if re.search("[\ud800-\udfff]", location + utterance.id + utterance.text):
+        return Problem(where.encode(errors="backslashreplace").decode(), "holds a name that is not UTF-8; rename it")
+    if not audio_exists(location):
+        return Problem(where, f"'{utterance.id}': {location} does not exist; correct the path")
+    return None
+
+
+def _read_folder(folder: Path) -> Iterator[Utterance | Problem]:
     """A recording's first subfolder names its speaker."""
-    for audio in audio_files(folder):
-        parts = audio.relative_to(folder).with_suffix("").parts
-        key = safe_id("-".join(parts))
-        transcript = next(filter(Path.is_file, map(audio.with_suffix, TRANSCRIPT_SUFFIXES)), None)
+    files, problems = list_files(folder)
+    yield from problems
+    texts = [path for path in files if path.suffix.lower() in TRANSCRIPT_SUFFIXES]
+    transcripts = defaultdict(list)
+    for path in sorted(texts, key=lambda path: TRANSCRIPT_SUFFIXES.index(path.suffix.lower())):
+        transcripts[_loosely(path.with_suffix(""))].append(path)
+    recordings = [path for path in files if is_audio_name(path.name)]
+    stems, used, spare = {path.with_suffix("") for path in recordings}, set(), set()
+    for audio in recordings:
+        stem, parts = audio.with_suffix(""), audio.relative_to(folder).with_suffix("").parts
+        # `a.wav.txt` or `a.txt`; failing those, `A.txt`, unless that belongs to an `A.wav`.
+        near = [*transcripts[_loosely(audio)], *transcripts[_loosely(stem)]]
+        beside = [path for path in near if path.with_suffix("") in (audio, stem)]
+        beside = beside or [path for path in near if path.with_suffix("") not in stems]
+        if not beside:
+            yield Problem(str(audio), f"has no transcript; add {stem.name}.txt beside it")
+            continue
+        used.add(beside[0])
+        spare.update(beside[1:])
         try:
-            if not transcript:
-                raise SiannError(f"has no transcript; add {audio.with_suffix('.txt').name} beside it")
-            text = " ".join(read_text(transcript).split())
-            yield Utterance(key, Source(str(audio)), text, safe_id(parts[0]), key, f"{transcript}:1")
+            key, text = safe_id("-".join(parts)), _read_transcript(beside[0])
+            yield Utterance(key, Source(str(audio)), text, safe_id(parts[0]) or key, key, f"{beside[0]}:1", str(audio))
         except SiannError as error:
             yield Problem(str(audio), str(error))
+    orphans = {path for path in set(texts) - used - spare if not NOT_A_TRANSCRIPT.match(path.name)}
+    for path in sorted(orphans):
+        yield Problem(str(path), f"has no audio; add {path.stem}.wav or another kind of recording beside it")
+    note_unused(folder, sorted(spare - used), "a recording's second transcript")
+    note_unused(folder, sorted(set(files) - set(recordings) - used - spare - orphans), "not audio or a transcript")
 
 
-def _manifest(path: Path) -> Iterator[Utterance]:
-    audio_column, text_column = _column(path, AUDIO_COLUMNS), _column(path, TEXT_COLUMNS)
-    for where, row in read_rows(path, [audio_column, text_column]):
-        speaker, key = safe_id(row.get("speaker", "")), safe_id(row.get("id", "") or row.get("utt", ""))
-        key = key or safe_id(
-            "-".join([*Path(row[audio_column].replace("\\", "/")).parts[-2:-1], stem_of(row[audio_column])])
-        )
-        source = Source(find_audio(row[audio_column], [path.parent, Path.cwd()]))
-        yield Utterance(key, source, " ".join(row[text_column].split()), speaker or key, key, where)
+def _loosely(path: Path) -> tuple[Path, str]:
+    return path.parent, normalize("NFC", path.name).casefold()
 
 
-def _column(path: Path, names: tuple[str, ...]) -> str:
-    """The first of the usual names for a column that the table uses."""
-    for name in names:
-        with suppress(NoHeaderError):
-            next(read_rows(path, [name]), None)
-            return name
-    return names[0]
+def _read_transcript(path: Path) -> str:
+    lines = [line for _, line in read_lines(path)]
+    if len(lines) > 1 and all(map(TIMED_LABEL.match, lines)):
+        raise SiannError(f"{path}:1: holds times and labels; write only what is said")
+    return " ".join(" ".join(lines).split())

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from siann.audio.source import SAMPLE_RATE, Source, read_audio, wav_bytes
 from siann.corpora import common_voice, demo, placenames, speechocean, suisiann
 from siann.corpora.corpus import Corpus, split_by, split_fairly
 from siann.corpora.download import ARCHIVES, download_corpus
-from siann.corpora.plain import read_plain
-from siann.errors import Problem, SiannError
+from siann.corpora.plain import read_parts, read_plain
+from siann.errors import Problem, SiannError, raise_problems
 from siann.files import replacing, write_json
 from siann.kaldi.data import Utterance, in_speaker_order, read_utterances, write_data_dir
 from siann.kaldi.data_tools import reconcile
@@ -33,20 +34,29 @@ def load_corpus(name: str, language: Language, scratch: Path) -> Corpus:
     folder = download_corpus(ARCHIVES[name], Path("downloads", name)) if name in ARCHIVES else Path(name)
     if not folder.exists():
         raise SiannError(f"{name}: no such corpus; give demo, {', '.join(ARCHIVES)} or a folder")
-    for layout in LAYOUTS:
-        if layout.matches(folder):
-            return layout.load(folder)
+    if layout := layout_of(folder):
+        return layout.load(folder)
     corpus = Corpus("own", {})
-    if (folder / "train").is_dir():
-        for split in ("train", "dev", "test"):
-            if (folder / split).is_dir():
-                corpus.splits[split], problems = read_plain(folder / split)
-                corpus.left_out += problems
+    if parts := _split_folders(folder):
+        corpus.splits, corpus.left_out = read_parts(folder, parts)
     else:
         corpus.splits["train"], corpus.left_out = read_plain(folder)
     if missing := {split: 0.1 for split in ("dev", "test") if split not in corpus.splits}:
+        if len(corpus.splits["train"]) <= len(missing):
+            raise_problems(corpus.left_out)
         corpus.splits |= split_fairly(corpus.splits["train"], missing)
     return corpus
+
+
+def layout_of(folder: Path) -> ModuleType | None:
+    return next((layout for layout in LAYOUTS if layout.matches(folder)), None)
+
+
+def _split_folders(folder: Path) -> dict[str, Path]:
+    """Empty unless there is one to train on."""
+    found = {path.name.lower(): path for path in sorted(folder.glob("*/")) if path.is_dir()}
+    parts: dict[str, Path] = {split: found[split] for split in ("train", "dev", "test") if split in found}
+    return parts if "train" in parts else {}
 
 
 def prepare_corpus(
@@ -61,6 +71,9 @@ def prepare_corpus(
     jobs: int,
 ) -> None:
     """`unseen` is halved by utterance, into a part to choose settings on and a part to report."""
+    for path in (target / name for name in ("corpus.json", "labels.tsv", "left_out.txt", "wav", "synthesised")):
+        if path.is_file() or any(path.glob("**/*.wav")):
+            raise SiannError(f"{path}: already exists, and may be your own work; move it or name another folder")
     corpus = load_corpus(name, language, target / "synthesised")
     if more_train:
         utterances, problems = read_plain(more_train)
@@ -78,14 +91,13 @@ def prepare_corpus(
     for split, utterances in corpus.splits.items():
         utterances = _with_tokens(utterances, language, corpus.left_out, keep_text=keep_text)
         utterances, seconds = with_plain_audio(utterances, target / "wav" / split, corpus.left_out, jobs)
-        ordered = in_speaker_order([replace(u, where=u.id) for u in utterances])
-        if len({u.id for u in ordered}) < len(ordered):
-            raise SiannError(f"two {split} utterances of one speaker have the same id; rename one")
-        new_ids |= {u.where: u.id for u in ordered}
+        ordered = in_speaker_order(utterances)
+        old_ids = {(u.where, u.source): u.id for u in utterances}
+        new_ids |= {old_ids[u.where, u.source]: u.id for u in ordered}
         write_data_dir(target / split, ordered)
         summary[split] = {"utterances": len(ordered), "hours": seconds / 3600}
         kept += len(ordered)
-    reconcile("prepared", kept, corpus.left_out, target / "left_out.txt")
+    reconcile("prepared", kept, corpus.left_out, target / "left_out.txt", corpus.unused)
     if empty := [split for split, counts in summary.items() if not counts["utterances"]]:
         raise SiannError(f"no utterance is left in {empty[0]}; the reasons are in {target / 'left_out.txt'}")
     write_labels(
@@ -119,8 +131,8 @@ def with_plain_audio(
     utterances: Sequence[Utterance], folder: Path, left_out: list[Problem], jobs: int
 ) -> tuple[list[Utterance], float]:
     """Decodes each recording once, as later stages read it many times. Also returns the seconds of speech kept."""
-    sources = {Source(u.source.location, u.source.is_command) for u in utterances}
-    paths = {source: folder / f"{i:06}.wav" for i, source in enumerate(sorted(sources, key=lambda s: s.location))}
+    sources = sorted({u.whole for u in utterances}, key=lambda source: (source.location, source.channel or 0))
+    paths = {source: folder / f"{i:06}.wav" for i, source in enumerate(sources)}
 
     def convert(source: Source) -> float | str:
         try:
@@ -137,8 +149,7 @@ def with_plain_audio(
     outcomes = dict(zip(paths, parallel_map(convert, list(paths), jobs, "converting audio"), strict=True))
     kept, total = [], 0.0
     for utterance in utterances:
-        old = utterance.source
-        whole = Source(old.location, old.is_command)
+        old, whole = utterance.source, utterance.whole
         outcome = outcomes[whole]
         if isinstance(outcome, float):
             end = min(old.end or outcome, outcome)

@@ -3,30 +3,37 @@
 from dataclasses import replace
 from pathlib import Path
 
-from siann.audio.source import Source
-from siann.corpora.corpus import Corpus, audio_by_stem, split_by, stem_of
+from siann.corpora.corpus import Corpus, Recordings, split_by
+from siann.errors import Problem, SiannError
 from siann.files import read_json
 from siann.kaldi.data import read_data_dir
 from siann.text.stress_places import Label
 
+SCORES = "resource/scores.json"
 RIGHT_STRESS = 10
 DEVELOPMENT_SHARE = 0.2
 
 
 def matches(folder: Path) -> bool:
-    return (folder / "resource/scores.json").is_file() and (folder / "WAVE").is_dir()
+    return (folder / SCORES).is_file() and (folder / "WAVE").is_dir()
 
 
 def load(folder: Path) -> Corpus:
-    audio, corpus = audio_by_stem(folder / "WAVE"), Corpus("speechocean762", {})
-    for name in ("train", "test"):
+    recordings, corpus = Recordings(folder / "WAVE"), Corpus("speechocean762", {"train": [], "test": []})
+    for name, kept in corpus.splits.items():
         utterances, problems = read_data_dir(folder / name)
-        corpus.splits[name] = [
-            replace(u, source=Source(audio.get(stem_of(u.source.location), u.source.location))) for u in utterances
-        ]
         corpus.left_out += problems
+        for u in utterances:
+            try:
+                kept.append(replace(u, source=recordings.claim(u.source.location, u.audio_where)))
+            except SiannError as error:
+                corpus.left_out.append(Problem(u.audio_where, f"'{u.id}' {error}"))
+    corpus.unused = recordings.unclaimed
     corpus.splits |= split_by(corpus.splits["train"], lambda u: u.speaker, {"dev": DEVELOPMENT_SHARE})
-    for key, scores in read_json(folder / "resource/scores.json").items():
-        for index, word in enumerate(scores["words"]):
-            corpus.labels[key, index] = Label(is_correct=word["stress"] == RIGHT_STRESS)
+    try:
+        for key, scores in read_json(folder / SCORES).items():
+            for index, word in enumerate(scores["words"]):
+                corpus.labels[key, index] = Label(is_correct=word["stress"] == RIGHT_STRESS)
+    except (AttributeError, KeyError, TypeError):
+        raise SiannError(f"{folder / SCORES}: does not give every word a stress score; restore the file") from None
     return corpus

@@ -1,19 +1,27 @@
 """Kaldi data directories: read as users bring them, and written as Kaldi requires them."""
 
+import itertools
 import math
+import os
+import re
+import shlex
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from siann.audio.source import Source
 from siann.errors import Problem, SiannError, raise_problems
-from siann.files import StrPath, read_lines, write_lines
+from siann.files import StrPath, read_lines, write_text
 
 # Tables that are carried along as they are, by what their keys name.
 CARRIED_TABLES = {"feats.scp": "id", "utt2dur": "id", "cmvn.scp": "speaker", "spk2gender": "speaker"}
-CARRIED_TABLES |= {"reco2file_and_channel": "recording"}
+TABLES = ("wav.scp", "text", "utt2spk", "spk2utt", "segments", "reco2file_and_channel", *CARRIED_TABLES)
+# Kaldi's usual way to name one channel of a file. It is written for Kaldi's sake, and read without being run.
+_ONE_CHANNEL = re.compile(r"sox (.+) -t wav - remix ([1-9]\d?)")
+_CHANNEL_NAMES = {"a": 1, "b": 2, "l": 1, "r": 2, "left": 1, "right": 2}
 
 
 @dataclass(frozen=True)
@@ -26,11 +34,29 @@ class Utterance:
     # Where its text and its audio are listed, as file:line.
     where: str = ""
     audio_where: str = ""
+    # What CTM files call its recording, if reco2file_and_channel says.
+    file_and_channel: tuple[str, str] | None = None
+
+    @property
+    def unprefixed_id(self) -> str:
+        """As it was before `in_speaker_order` put the speaker in front."""
+        prefixed = self.id.startswith((f"{self.speaker}-", f"{self.speaker}!"))
+        return self.id[len(self.speaker) + 1 :] if prefixed else self.id
+
+    @property
+    def whole(self) -> Source:
+        return replace(self.source, start=0.0, end=None)
 
 
 def safe_id(name: str) -> str:
     """A name as a Kaldi key, which cannot hold white space."""
     return "_".join(unicodedata.normalize("NFC", name).split())
+
+
+def channel_number(name: str, *, from_zero: bool = False) -> int | None:
+    """Counted from 1."""
+    digits = re.fullmatch(r"(\d\d?)(\.0)?", name)
+    return int(digits[1]) + from_zero if digits else _CHANNEL_NAMES.get(name.lower())
 
 
 def read_table(path: StrPath, problems: list[Problem] | None = None) -> dict[str, tuple[str, str]]:
@@ -55,7 +81,11 @@ def read_values(path: StrPath) -> dict[str, str]:
 
 
 def write_table(path: StrPath, table: Mapping[str, object]) -> None:
-    write_lines(path, (f"{key} {table[key]}" for key in sorted(table)))
+    write_text(path, _table_text(table))
+
+
+def _table_text(table: Mapping[str, object]) -> str:
+    return "".join(f"{key} {table[key]}\n" for key in sorted(table))
 
 
 def read_data_dir(directory: StrPath, *, needs_text: bool = True) -> tuple[list[Utterance], list[Problem]]:
@@ -67,38 +97,61 @@ def read_data_dir(directory: StrPath, *, needs_text: bool = True) -> tuple[list[
             raise SiannError(
                 f"{directory}: has no {name}; `siann prepare` makes a data directory from a folder or table"
             )
-    recordings, segments, texts, speakers = (
-        read_table(directory / name, problems) if (directory / name).is_file() else None
-        for name in ("wav.scp", "segments", "text", "utt2spk")
+    recordings, segments, texts, speakers, files = (
+        # A broken link is an error: without `segments`, say, the other tables would mean something else.
+        read_table(directory / name, problems) if os.path.lexists(directory / name) else None
+        for name in ("wav.scp", "segments", "text", "utt2spk", "reco2file_and_channel")
     )
     assert recordings is not None
-    if speakers is None and (directory / "spk2utt").is_file():
-        listed = read_table(directory / "spk2utt", problems).items()
-        speakers = {key: (speaker, where) for speaker, (keys, where) in listed for key in keys.split()}
-    entries = recordings if segments is None else segments
+    if speakers is None and os.path.lexists(directory / "spk2utt"):
+        speakers = read_spk2utt(directory / "spk2utt", problems)
+    entries, listing = (recordings, "wav.scp") if segments is None else (segments, "segments")
+    if not entries or not recordings:
+        raise SiannError(f"{directory / (listing if recordings else 'wav.scp')}: is empty; list the recordings in it")
     bases = [directory, Path.cwd(), *directory.absolute().parents]
+    sources = {key: _parse_source(entry, bases) for key, (entry, _) in recordings.items() if entry}
+    channels = _parse_files_and_channels(files or {}, recordings, problems)
+    sources |= _sides_of_shared_files(sources, channels)
     utterances = []
     for key, (value, where) in sorted(entries.items()):
         try:
             recording, start, end = (key, 0.0, None) if segments is None else _parse_segment(value, recordings)
-            text = (texts or {}).get(key, ("",))[0]
+            typed, text_place = (texts or {}).get(key, ("", where))
+            text = " ".join(typed.split())
             speaker = key if speakers is None else safe_id(speakers.get(key, ("",))[0])
             if needs_text and not text:
                 raise SiannError("has no transcript; add it to text")
             if not speaker:
                 raise SiannError("has no speaker; add it to utt2spk")
-            source = replace(_parse_source(recordings[recording][0], bases), start=start, end=end)
-            text_place = (texts or {}).get(key, ("", where))[1]
-            utterances.append(Utterance(key, source, text, speaker, recording, text_place, recordings[recording][1]))
+            if recording not in sources:
+                raise SiannError("has no file or command; add it to wav.scp")
+            source, places = replace(sources[recording], start=start, end=end), (text_place, recordings[recording][1])
+            utterances.append(Utterance(key, source, text, speaker, recording, *places, channels.get(recording)))
         except SiannError as error:
             problems.append(Problem(where, f"'{key}' {error}"))
-    listing = "wav.scp" if segments is None else "segments"
     for key, (_, where) in {**(speakers or {}), **(texts or {})}.items():
         if key not in entries:
             problems.append(Problem(where, f"'{key}' has no audio; add it to {listing} or remove this line"))
-    if not entries:
-        raise SiannError(f"{directory / listing}: is empty; list the recordings in it")
+    if segments is not None:
+        cut = {safe_id(name) for value, _ in segments.values() for name in value.split()[:1]}
+        for key, (_, where) in recordings.items():
+            if key not in cut:
+                problems.append(Problem(where, f"'{key}' has no segment; add one to segments or remove this line"))
     return utterances, problems
+
+
+def read_spk2utt(path: Path, problems: list[Problem]) -> dict[str, tuple[str, str]]:
+    """Each utterance's speaker and place, as `read_table` gives them from utt2spk."""
+    speakers: dict[str, tuple[str, str]] = {}
+    for where, line in read_lines(path):
+        speaker, *keys = map(safe_id, line.split())
+        if not keys:
+            problems.append(Problem(where, f"'{speaker}' has no utterances; list them or remove this line"))
+        for key in keys:
+            first, place = speakers.setdefault(key, (speaker, where))
+            if first != speaker:
+                problems.append(Problem(where, f"'{key}' has another speaker at {place}; keep one of the two"))
+    return speakers
 
 
 def read_utterances(directory: StrPath, *, needs_text: bool = True) -> list[Utterance]:
@@ -121,22 +174,65 @@ def _parse_segment(value: str, recordings: Mapping[str, object]) -> tuple[str, f
     return recording, start, None if end == -1 else end
 
 
+def _parse_files_and_channels(
+    table: Mapping[str, tuple[str, str]], recordings: Mapping[str, object], problems: list[Problem]
+) -> dict[str, tuple[str, str]]:
+    parsed = {}
+    for key, (value, where) in table.items():
+        if key not in recordings:
+            problems.append(Problem(where, f"'{key}' is no recording; add it to wav.scp or remove this line"))
+        elif len(fields := value.split()) != 2:
+            problems.append(Problem(where, f"'{key}' must be followed by a file's name and a channel, such as A"))
+        else:
+            parsed[key] = safe_id(fields[0]), fields[1]
+    return parsed
+
+
+def _sides_of_shared_files(sources: Mapping[str, Source], channels: Mapping[str, tuple[str, str]]) -> dict[str, Source]:
+    """Recordings that are one file under different channel names are those channels, and not each the mix."""
+    numbers = {key: channel_number(channels[key][1]) for key in sources.keys() & channels.keys()}
+    sides = Counter(source for source, _ in {(sources[key], number) for key, number in numbers.items()})
+    return {
+        key: replace(source, channel=number)
+        for key, number in numbers.items()
+        if sides[source := sources[key]] > 1 and number and not source.is_command and not source.channel
+    }
+
+
 def _parse_source(entry: str, bases: Sequence[Path]) -> Source:
-    if not entry:
-        raise SiannError("has no file or command; add it to wav.scp")
-    if entry.endswith("|"):
-        return Source(entry[:-1].strip(), is_command=True)
-    return Source(find_audio(entry, bases))
+    if not entry.endswith("|"):
+        return Source(find_audio(entry, bases))
+    command = entry[:-1].strip()
+    if one_channel := _ONE_CHANNEL.fullmatch(command):
+        with suppress(ValueError):
+            (name,) = shlex.split(one_channel[1])
+            if Path(name).is_absolute() and shlex.quote(name) == one_channel[1]:
+                return Source(name, channel=int(one_channel[2]))
+    return Source(command, is_command=True)
+
+
+def _source_entry(source: Source) -> str:
+    if not source.channel:
+        return source.location + " |" * source.is_command
+    if source.is_command:
+        return f"{source.location} | sox -t wav - -t wav - remix {source.channel} |"
+    return f"sox {shlex.quote(str(Path(source.location).absolute()))} -t wav - remix {source.channel} |"
 
 
 def find_audio(entry: str, bases: Sequence[Path]) -> str:
     """A listed path, under the first base that has it. Lists outlive moves between systems, which respell names."""
-    plain = entry.strip("\"'").replace("\\", "/")
+    plain = os.path.expanduser(entry.strip("\"'").replace("\\", "/"))  # noqa: PTH111  # Path's raises for "~a.wav".
     for name in dict.fromkeys((entry, unicodedata.normalize("NFC", plain), unicodedata.normalize("NFD", plain))):
         for base in bases:
-            if (base / name).is_file():
-                return str(base / name)
+            if audio_exists(location := str(base / name)):
+                return location
     return str(bases[0] / entry)
+
+
+def audio_exists(location: str) -> bool:
+    """As a file, or as the archive of `wav.ark:3`, where the number is an offset."""
+    # Path.is_file raises for a name that is too long, as a transcript in the wrong column may be.
+    return os.path.isfile(location) or os.path.isfile(re.sub(r":\d+$", "", location))  # noqa: PTH113
 
 
 def in_speaker_order(utterances: Iterable[Utterance]) -> list[Utterance]:
@@ -146,7 +242,7 @@ def in_speaker_order(utterances: Iterable[Utterance]) -> list[Utterance]:
     for separator in ("", "-", "!"):
         renamed = [replace(u, id=f"{u.speaker}{separator}{u.id}") for u in ordered] if separator else ordered
         renamed = sorted(renamed, key=lambda u: u.id)
-        if all(a.speaker <= b.speaker for a, b in zip(renamed, renamed[1:], strict=False)):
+        if all(a.speaker <= b.speaker and a.id != b.id for a, b in zip(renamed, renamed[1:], strict=False)):
             break
     return renamed
 
@@ -165,25 +261,62 @@ def by_speaker(utterances: Iterable[Utterance]) -> dict[str, list[Utterance]]:
 
 
 def write_data_dir(directory: StrPath, utterances: Sequence[Utterance], *, carry_from: StrPath | None = None) -> None:
-    directory = Path(directory)
+    write_tables(Path(directory), data_tables(utterances, carry_from))
+
+
+def write_tables(directory: Path, tables: Mapping[str, str]) -> None:
+    """Changes nothing if the directory has a table that differs, or one that is not among these."""
+    new = {name: text for name, text in tables.items() if not os.path.lexists(directory / name)}
+    for name in TABLES:
+        if name not in new and os.path.lexists(directory / name) and not holds(directory / name, tables.get(name)):
+            raise SiannError(f"{directory / name}: is in the way, and may be your own work; move it or write elsewhere")
+    for name, text in new.items():
+        write_text(directory / name, text)
+
+
+def holds(path: Path, text: str | None) -> bool:
+    return text is not None and path.is_file() and path.read_bytes() == text.encode()
+
+
+def data_tables(utterances: Sequence[Utterance], carry_from: StrPath | None = None) -> dict[str, str]:
+    """The text of each file of a data directory."""
+    firsts: dict[str, Utterance] = {}
+    for u in utterances:
+        if (first := firsts.setdefault(u.id, u)) is not u:
+            raise SiannError(f"{u.where}: has the same id, '{u.id}', as {first.where}; rename one")
     segmented = any(u.source.start or u.source.end is not None for u in utterances)
-    if not segmented:
-        utterances = [replace(u, recording=u.id) for u in utterances]
+    utterances = (
+        _with_distinct_recordings(utterances) if segmented else [replace(u, recording=u.id) for u in utterances]
+    )
     tables: dict[str, Mapping[str, object]] = {
-        "wav.scp": {u.recording: u.source.location + " |" * u.source.is_command for u in utterances},
+        "wav.scp": {u.recording: _source_entry(u.source) for u in utterances},
         "text": {u.id: " ".join(u.text.split()) for u in utterances if u.text},
         "utt2spk": {u.id: u.speaker for u in utterances},
         "spk2utt": {name: " ".join(sorted(u.id for u in own)) for name, own in by_speaker(utterances).items()},
     }
     if segmented:
         tables["segments"] = {u.id: f"{u.recording} {u.source.start} {u.source.end or -1}" for u in utterances}
+    if any(u.file_and_channel for u in utterances):
+        tables["reco2file_and_channel"] = {
+            u.recording: " ".join(u.file_and_channel or (u.recording, "A")) for u in utterances
+        }
     for name, field in CARRIED_TABLES.items():
         if carry_from and Path(carry_from, name).is_file():
-            values, keys = read_values(Path(carry_from, name)), {getattr(u, field) for u in utterances}
-            if keys <= values.keys():
-                tables[name] = {key: values[key] for key in keys}
-    for name in ("segments", *CARRIED_TABLES, *tables):
-        if tables.get(name):
-            write_table(directory / name, tables[name])
-        else:
-            (directory / name).unlink(missing_ok=True)
+            values = read_values(Path(carry_from, name))
+            for old in (field, "unprefixed_id") if field == "id" else (field,):
+                if all(getattr(u, old) in values for u in utterances):
+                    tables.setdefault(name, {getattr(u, field): values[getattr(u, old)] for u in utterances})
+    return {name: _table_text(table) for name, table in tables.items() if table}
+
+
+def _with_distinct_recordings(utterances: Sequence[Utterance]) -> list[Utterance]:
+    """Corpora that are put together may each have a recording of some name. The later ones get a number."""
+    names: dict[tuple[str, Source], str] = {}
+    taken, given = {u.recording for u in utterances}, set()
+    for u in utterances:
+        if (u.recording, u.whole) not in names:
+            numbered = (name for number in itertools.count(2) if (name := f"{u.recording}-{number}") not in taken)
+            names[u.recording, u.whole] = name = next(numbered) if u.recording in given else u.recording
+            taken.add(name)
+            given.add(name)
+    return [replace(u, recording=names[u.recording, u.whole]) for u in utterances]

@@ -4,32 +4,37 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from siann.errors import Problem, SiannError, raise_problems
-from siann.files import read_rows, write_lines
+from siann.files import write_lines
 from siann.kaldi.data import Utterance, safe_id
+from siann.tables import read_columns
 from siann.text.english import stressed_syllables
 from siann.text.stress_places import Label, Labels
 from siann.text.words import Language
 
-COLUMNS = ("utt", "word_index", "stress")
+COLUMNS = {"utt": ("utt", "utt(erance)?(id)?", "id"), "word_index": ("wordindex",), "stress": ("stress",)}
 
 
 def read_labels(path: Path, utterances: Sequence[Utterance], language: Language, *, whole: bool = True) -> Labels:
     """With `whole`, every row must be about one of `utterances`; without, the other rows are passed over."""
-    texts = {u.id: u.text for u in utterances}
-    words = {}
+    named = {u.id: u for u in utterances}
+    shared = {u.id: u for u in utterances if u.source != named[u.id].source}
+    table = read_columns(path, COLUMNS, COLUMNS, lambda cell: safe_id(cell) in named)
+    table.note_other_columns()
+    words, problems = {}, table.problems
     labels: Labels = {}
-    problems = []
-    for where, row in read_rows(path, COLUMNS):
+    for where, row in table.rows:
         key, stress = safe_id(row["utt"]), row["stress"].lower().removesuffix(".0")
-        if key not in texts and not whole:
+        if key not in named and not whole:
             continue
         try:
-            if key not in texts:
+            if key not in named:
                 raise SiannError(
                     f"the corpus has no utterance '{key}'; check the id, and that it kept any leading zeros"
                 )
+            if key in shared:
+                raise SiannError(f"'{key}' is the id at both {shared[key].where} and {named[key].where}; rename one")
             if key not in words:
-                words[key] = language.words(texts[key])
+                words[key] = language.words(named[key].text)
             index = row["word_index"].removesuffix(".0")
             if not index.isdecimal() or int(index) >= len(words[key]):
                 raise SiannError(f"word_index must be from 0 to {len(words[key]) - 1}, not '{index}'")
