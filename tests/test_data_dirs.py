@@ -47,13 +47,18 @@ def test_more_jobs_than_speakers(untidy, tmp_path):
 def test_validate_reports_everything_at_once(untidy):
     (untidy / "audio/c.wav").write_bytes(WAV[:9000])
     write(untidy / "text", "u1 one blorfle\nu2 two\nu2 other\nu3 three\n")
-    report = run("siann", "validate", untidy, status=1).stdout
+    write(untidy / "audio/forgotten.wav", WAV)
+    write(untidy / "spk2utt", "amy u2 u3\nzoe u1\n")
+    done = run("siann", "validate", untidy, status=1)
+    report = done.stdout
+    assert "forgotten.wav" in done.stderr
     for expected in (
         "text:1: 'blorfle'",
         "text:3: 'u2' has another value",
         "wav.scp:4: 'u3'",
         "truncated",
-        "3 problems",
+        "spk2utt:1: 'u3' is not under 'zoe'",
+        "4 problems",
     ):
         assert expected in report
 
@@ -98,6 +103,13 @@ def test_a_manifest_cannot_smuggle_in_a_command(tmp_path):
         "siann", "prepare", write(tmp_path / "list.csv", "audio,text\ntouch x |,hi\n"), tmp_path / "out", status=1
     )
     assert "list.csv:2" in done.stderr and not (tmp_path / "out/wav.scp").exists()
+
+
+def test_a_copy_turns_no_path_into_a_command(tmp_path):
+    write(tmp_path / "in/wav.scp", "u1 a; touch x |/\n")
+    with pytest.raises(SiannError, match="would be run as a command"):
+        fix_data_dir(tmp_path / "in", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
 
 
 def test_each_segment_gets_its_own_part_of_a_recordings_alignment(tmp_path):

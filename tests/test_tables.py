@@ -116,7 +116,7 @@ def test_what_is_not_used_is_named(folder, capsys):
     (utterance,), _ = read(folder, "audio,text,Mood,duration,channel,\n0.wav,one,calm,2.5,radio,x\n")
     assert utterance.source == Source(str(folder / "0.wav"))
     notes = capsys.readouterr().err
-    assert "not used: Mood, column 6, duration, channel" in notes and "1.wav, 2.wav" in notes and "0.wav" not in notes
+    assert "not used: Mood, column 6, duration, channel" in notes and "/2.wav, " in notes and "0.wav" not in notes
 
 
 def test_json_lines(folder):

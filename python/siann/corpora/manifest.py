@@ -1,18 +1,17 @@
 """A table with a row for each recording, or for each segment of one."""
 
-import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from siann.audio.source import Source
 from siann.corpora.corpus import is_audio_name, stem_of
-from siann.errors import Problem, SiannError, note, some_of
-from siann.kaldi.data import Utterance, channel_number, find_audio, safe_id
+from siann.errors import Problem, SiannError
+from siann.kaldi.data import Utterance, safe_id
+from siann.kaldi.wav_scp import channel_number, find_audio
 from siann.tables import Table, column_key, read_columns
 
 _MILLISECONDS = "(ms|msecs?|millis|milliseconds)"
@@ -61,7 +60,6 @@ def read_manifest(path: Path) -> tuple[list[Utterance], list[Problem]]:
         key = safe_id(row.get("id", "")) or recording + _span_suffix(source)
         text, speaker = " ".join(row["text"].split()), safe_id(row.get("speaker", "")) or key
         utterances.append(Utterance(key, source, text, speaker, recording, where))
-    _note_unlisted_audio(path, locations.values())
     return utterances, problems
 
 
@@ -135,15 +133,3 @@ def _recording_names(locations: Mapping[str, str]) -> dict[str, str]:
     short = {location: safe_id("-".join([*own[-2:-1], *map(stem_of, own[-1:])])) for location, own in parts.items()}
     counts = Counter(short.values())
     return {key: name if counts[name] == 1 else safe_id("-".join(parts[key])) for key, name in short.items()}
-
-
-def _note_unlisted_audio(manifest: Path, locations: Iterable[str]) -> None:
-    """No fault, since one folder of recordings often serves several manifests."""
-    listed = {Path(location).absolute() for location in locations}
-    unlisted = []
-    for folder in {path.parent for path in listed}:
-        with suppress(OSError):  # The folder's rows are reported.
-            others = (path for path in folder.iterdir() if path not in listed and not path.name.startswith("."))
-            unlisted += [os.path.relpath(path, manifest.parent) for path in others if is_audio_name(path.name)]
-    if unlisted:
-        note(manifest, f"no row names this audio, so it is not used: {some_of(sorted(unlisted))}")

@@ -3,17 +3,19 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
 
 from siann.audio.source import Source
 from siann.corpora.corpus import TRANSCRIPT_SUFFIXES, is_audio_name, with_distinct_ids
 from siann.corpora.manifest import read_manifest
-from siann.errors import Problem, SiannError
+from siann.errors import Problem, SiannError, note, some_of
 from siann.files import read_lines
 from siann.folders import list_files, note_unused
-from siann.kaldi.data import Utterance, audio_exists, read_data_dir, safe_id
+from siann.kaldi.data import Utterance, read_data_dir, safe_id
+from siann.kaldi.wav_scp import audio_exists
 
 NOT_A_TRANSCRIPT = re.compile("readme|licen[cs]e|copying|changelog", re.IGNORECASE)
 # HTK's and Audacity's label files have a transcript's endings, and their times would be read out as numbers.
@@ -26,11 +28,13 @@ def read_plain(path: Path) -> tuple[list[Utterance], list[Problem]]:
         raise SiannError(f"{path}: no such file or folder; check the path")
     if (path / "wav.scp").is_file():
         found, problems = read_data_dir(path)
+        note_audio_beside(path, found)
     elif path.is_dir():
         items = list(_read_folder(path))
         found, problems = [i for i in items if isinstance(i, Utterance)], [i for i in items if isinstance(i, Problem)]
     else:
         found, problems = read_manifest(path)
+        note_audio_beside(path, found)
     usable = []
     for utterance in found:
         if problem := _problem_of(utterance):
@@ -61,6 +65,18 @@ def read_parts(folder: Path, parts: Mapping[str, Path]) -> tuple[dict[str, list[
             others.append(path)
     note_unused(folder, others, f"outside {', '.join(parts)}")
     return {name: utterances for name, (utterances, _) in read.items()}, problems
+
+
+def note_audio_beside(listing: Path, utterances: Sequence[Utterance]) -> None:
+    """No fault, since one folder of recordings often serves several lists."""
+    listed = {Path(os.path.normpath(u.source.location)).absolute() for u in utterances if not u.source.is_command}
+    unused = []
+    for folder in {path.parent for path in listed}:
+        with suppress(OSError):  # Whoever opens the listed files reports it.
+            others = (path for path in folder.iterdir() if path not in listed and not path.name.startswith("."))
+            unused += [os.path.relpath(path) for path in others if is_audio_name(path.name)]
+    if unused:
+        note(listing, f"does not use this audio, which lies beside its own: {some_of(sorted(unused))}")
 
 
 def _problem_of(utterance: Utterance) -> Problem | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from siann.audio.source import AUDIO_SUFFIXES, read_blocks
-from siann.corpora.plain import read_parts, read_plain
+from siann.corpora.plain import note_audio_beside, read_parts, read_plain
 from siann.corpora.prepare import layout_of
 from siann.errors import InputError, Problem, SiannError, some_of
 from siann.files import read_lines
@@ -86,6 +86,7 @@ def _corpus(
     elif (path / "wav.scp").exists():
         utterances, problems = read_data_dir(path, needs_text=(path / "text").exists())
         problems += _stale_spk2utt(path, utterances)
+        note_audio_beside(path, utterances)
     elif folders := {found.parent.name: found.parent for found in sorted(path.glob("*/wav.scp"))}:
         parts, problems = read_parts(path, folders)
         utterances = [u for part in parts.values() for u in part]

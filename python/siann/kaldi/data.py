@@ -3,25 +3,20 @@
 import itertools
 import math
 import os
-import re
-import shlex
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from siann.audio.source import Source
 from siann.errors import Problem, SiannError, raise_problems
 from siann.files import StrPath, read_lines, write_text
+from siann.kaldi.wav_scp import entry_of, parse_entry, sides_of_shared_files
 
 # Tables that are carried along as they are, by what their keys name.
 CARRIED_TABLES = {"feats.scp": "id", "utt2dur": "id", "cmvn.scp": "speaker", "spk2gender": "speaker"}
 TABLES = ("wav.scp", "text", "utt2spk", "spk2utt", "segments", "reco2file_and_channel", *CARRIED_TABLES)
-# Kaldi's usual way to name one channel of a file. It is written for Kaldi's sake, and read without being run.
-_ONE_CHANNEL = re.compile(r"sox (.+) -t wav - remix ([1-9]\d?)")
-_CHANNEL_NAMES = {"a": 1, "b": 2, "l": 1, "r": 2, "left": 1, "right": 2}
 
 
 @dataclass(frozen=True)
@@ -51,12 +46,6 @@ class Utterance:
 def safe_id(name: str) -> str:
     """A name as a Kaldi key, which cannot hold white space."""
     return "_".join(unicodedata.normalize("NFC", name).split())
-
-
-def channel_number(name: str, *, from_zero: bool = False) -> int | None:
-    """Counted from 1."""
-    digits = re.fullmatch(r"(\d\d?)(\.0)?", name)
-    return int(digits[1]) + from_zero if digits else _CHANNEL_NAMES.get(name.lower())
 
 
 def read_table(path: StrPath, problems: list[Problem] | None = None) -> dict[str, tuple[str, str]]:
@@ -109,9 +98,9 @@ def read_data_dir(directory: StrPath, *, needs_text: bool = True) -> tuple[list[
     if not entries or not recordings:
         raise SiannError(f"{directory / (listing if recordings else 'wav.scp')}: is empty; list the recordings in it")
     bases = [directory, Path.cwd(), *directory.absolute().parents]
-    sources = {key: _parse_source(entry, bases) for key, (entry, _) in recordings.items() if entry}
+    sources = {key: parse_entry(entry, bases) for key, (entry, _) in recordings.items() if entry}
     channels = _parse_files_and_channels(files or {}, recordings, problems)
-    sources |= _sides_of_shared_files(sources, channels)
+    sources |= sides_of_shared_files(sources, channels)
     utterances = []
     for key, (value, where) in sorted(entries.items()):
         try:
@@ -188,53 +177,6 @@ def _parse_files_and_channels(
     return parsed
 
 
-def _sides_of_shared_files(sources: Mapping[str, Source], channels: Mapping[str, tuple[str, str]]) -> dict[str, Source]:
-    """Recordings that are one file under different channel names are those channels, and not each the mix."""
-    numbers = {key: channel_number(channels[key][1]) for key in sources.keys() & channels.keys()}
-    sides = Counter(source for source, _ in {(sources[key], number) for key, number in numbers.items()})
-    return {
-        key: replace(source, channel=number)
-        for key, number in numbers.items()
-        if sides[source := sources[key]] > 1 and number and not source.is_command and not source.channel
-    }
-
-
-def _parse_source(entry: str, bases: Sequence[Path]) -> Source:
-    if not entry.endswith("|"):
-        return Source(find_audio(entry, bases))
-    command = entry[:-1].strip()
-    if one_channel := _ONE_CHANNEL.fullmatch(command):
-        with suppress(ValueError):
-            (name,) = shlex.split(one_channel[1])
-            if Path(name).is_absolute() and shlex.quote(name) == one_channel[1]:
-                return Source(name, channel=int(one_channel[2]))
-    return Source(command, is_command=True)
-
-
-def _source_entry(source: Source) -> str:
-    if not source.channel:
-        return source.location + " |" * source.is_command
-    if source.is_command:
-        return f"{source.location} | sox -t wav - -t wav - remix {source.channel} |"
-    return f"sox {shlex.quote(str(Path(source.location).absolute()))} -t wav - remix {source.channel} |"
-
-
-def find_audio(entry: str, bases: Sequence[Path]) -> str:
-    """A listed path, under the first base that has it. Lists outlive moves between systems, which respell names."""
-    plain = os.path.expanduser(entry.strip("\"'").replace("\\", "/"))  # noqa: PTH111  # Path's raises for "~a.wav".
-    for name in dict.fromkeys((entry, unicodedata.normalize("NFC", plain), unicodedata.normalize("NFD", plain))):
-        for base in bases:
-            if audio_exists(location := str(base / name)):
-                return location
-    return str(bases[0] / entry)
-
-
-def audio_exists(location: str) -> bool:
-    """As a file, or as the archive of `wav.ark:3`, where the number is an offset."""
-    # Path.is_file raises for a name that is too long, as a transcript in the wrong column may be.
-    return os.path.isfile(location) or os.path.isfile(re.sub(r":\d+$", "", location))  # noqa: PTH113
-
-
 def in_speaker_order(utterances: Iterable[Utterance]) -> list[Utterance]:
     """Kaldi needs ids to sort as their speakers do. Where they do not, each gets its speaker as a prefix."""
     ordered = sorted(utterances, key=lambda u: u.id)
@@ -289,7 +231,7 @@ def data_tables(utterances: Sequence[Utterance], carry_from: StrPath | None = No
         _with_distinct_recordings(utterances) if segmented else [replace(u, recording=u.id) for u in utterances]
     )
     tables: dict[str, Mapping[str, object]] = {
-        "wav.scp": {u.recording: _source_entry(u.source) for u in utterances},
+        "wav.scp": {u.recording: entry_of(u.source) for u in utterances},
         "text": {u.id: " ".join(u.text.split()) for u in utterances if u.text},
         "utt2spk": {u.id: u.speaker for u in utterances},
         "spk2utt": {name: " ".join(sorted(u.id for u in own)) for name, own in by_speaker(utterances).items()},

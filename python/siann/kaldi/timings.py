@@ -14,8 +14,9 @@ from siann.audio.windows import FRAME_SECONDS
 from siann.errors import Problem, SiannError, raise_problems, some_of
 from siann.files import read_lines
 from siann.folders import list_files
-from siann.kaldi.data import Utterance, channel_number, safe_id
+from siann.kaldi.data import Utterance, safe_id
 from siann.kaldi.lang import base_phone, read_symbols
+from siann.kaldi.wav_scp import channel_number
 from siann.text.cmudict_form import spelling_key
 
 PAUSES = {"", "sil", "sp", "<eps>", "<sil>"}
