@@ -26,6 +26,9 @@ EVIDENCE = np.dtype(
     ]
 )
 WORST_TONE = -6.0
+# A keyword with no tones fits whatever is heard, which is no evidence for it. It is marked down to the mean that
+# spoken keywords get with their right tones, so that a threshold means the same for both.
+USUAL_TONE_FITS = {"tone": -0.5, "worst_tone": -0.9}
 EDGE_FRAMES = 4
 BATCH = 4000
 
@@ -98,6 +101,8 @@ def _verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units
         own_syllables, starts = ragged(np.append(first_syllables, len(syllables)), owners)
         allowed = (paths.variant_tones[ragged(paths.tone_offsets, variants)[0], None] >> np.array(TONES)) & 1 > 0
         _judge_tones(rows, hearing, model["tone"], finals, own_syllables, starts, allowed)
+        for measure, usual in USUAL_TONE_FITS.items():
+            rows[measure] += usual * paths.variant_is_toneless[variants]
     return rows
 
 

@@ -1,21 +1,35 @@
 """Keyword lists: `keyword | pronunciation | label=... | threshold=...` a line, or a NIST kwlist."""
 
+import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from xml.etree import ElementTree
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 
 from siann.errors import Problem, SiannError, raise_problems
-from siann.files import StrPath, read_lines
+from siann.files import StrPath
+from siann.kws.keyword_lines import (
+    MAX_CHARACTERS,
+    Entry,
+    is_kwlist,
+    nist_entries,
+    not_one_keyword,
+    placed,
+    read_list,
+    text_entries,
+)
+from siann.text.han import HAN
 from siann.text.words import Language, Pronunciation, phones_of
 
 MAX_KEYWORDS = 20000
 MAX_PHONES = 60
-MAX_CHARACTERS = 1000
 RELIABLE_PHONES = 4
-HEADINGS = {"keyword", "keywords", "關鍵詞", "關鍵字"}
+
+_SEVERAL = re.compile(rf"[；、]|;|(?i:label|threshold)\s*=|[{HAN}]\s*[/／,，]\s*[{HAN}]")
+# These part keywords too, unless the list's form shows that a cell is one phrase.
+_PERHAPS_SEVERAL = re.compile(rf"(?<!\d)[,，]|[,，]\D|[{HAN}]{{2}}\s+[{HAN}]{{2}}|\S\s+/\s+\S")
+_READING_IN_BRACKETS = re.compile(rf"(?<=[{HAN}])\s*[(（][^{HAN}()（）]+[)）]")
 
 
 @dataclass(frozen=True)
@@ -34,24 +48,23 @@ class Keyword:
 
 
 def read_keywords(source: StrPath | Iterable[str], language: Language) -> list[Keyword]:
-    """From a file or from its lines. Raises one error that lists every unusable line."""
-    if isinstance(source, str | Path):
-        name, lines = str(source), list(read_lines(source))
-    else:
-        name, lines = "keywords", [(f"keyword {i}", line.strip()) for i, line in enumerate(source, 1)]  # type: ignore[arg-type]
-    is_xml = bool(lines) and re.match(r"<(\?xml|kwlist|!)", lines[0][1])
-    entries = list(_nist_entries(name) if is_xml else _text_entries(lines))
+    """From a file, from its lines, or from a string that names no file. One error lists every unusable line."""
+    name, lines = _lines(source, language)
+    is_xml = is_kwlist(lines)
+    entries = (
+        nist_entries(name, lines) if is_xml else text_entries(lines, partial(_is_reading, language), language.tonal)
+    )
     if len(entries) > MAX_KEYWORDS:
         raise SiannError(f"{name}: has more than the limit of {MAX_KEYWORDS} keywords; split the list")
-    keywords: dict[str, Keyword] = {}
+    keywords: dict[tuple[str, str], Keyword] = {}
     problems = []
-    for where, fields in entries:
+    for entry in entries:
         try:
-            keyword = _parse(fields, language)
-            if keywords.setdefault(f"{keyword.text}|{keyword.label * bool(is_xml)}", keyword) != keyword:
-                raise SiannError(f"'{keyword.text}' is already listed with other settings; put them on one line")
+            keyword = _parse(entry, language)
+            key = (unicodedata.normalize("NFC", keyword.text), keyword.label if is_xml else "")
+            keywords[key] = _merged(keywords.get(key, keyword), keyword)
         except SiannError as error:
-            problems.append(Problem(where, str(error)))
+            problems.append(Problem(entry.where, str(error)))
     raise_problems(problems)
     if not keywords:
         raise SiannError(f"{name}: holds no keyword; write one on each line")
@@ -71,52 +84,79 @@ def short_keyword_warnings(keywords: Iterable[Keyword]) -> list[str]:
     return [f"warning: '{keyword.text}' {advice}" for keyword in keywords if keyword.is_short]
 
 
-def _text_entries(lines: Iterable[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
-    is_first = True
-    for where, line in lines:
-        # Spreadsheets add quotation marks and empty cells.
-        line = re.sub(r"(^\"?|\s)[#＃].*", "", line).strip(",; \t")
-        fields = [re.sub('^"(.*)"$', r"\1", field.strip()).strip() for field in re.split(r"[|｜\t]", line)]
-        if fields := [field for field in fields if field]:
-            if not (is_first and fields[0].lower() in HEADINGS):
-                yield where, fields
-            is_first = False
+def _lines(source: StrPath | Iterable[str], language: Language) -> tuple[str, list[tuple[str, str]]]:
+    """What to call the list, and each line after its place."""
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and _names_a_file(source, language)):
+        return os.fspath(source), read_list(os.fspath(source))
+    if isinstance(source, str):
+        name = f"'{source[:40]}' (no such file, so read as keywords)"
+        return name, placed(f"{name}:", source.splitlines())
+    given = list(source) if isinstance(source, Iterable) else [source]
+    if not all(isinstance(line, str) for line in given):
+        raise SiannError("keywords: give a file's path, a keyword, or a list of strings")
+    return "keywords", placed("keyword ", given)
 
 
-def _nist_entries(path: str) -> Iterator[tuple[str, list[str]]]:
+def _names_a_file(text: str, language: Language) -> bool:
+    """Even a missing one, so that a mistyped path is not searched for as a keyword."""
+    # A slash also parts the accent variants of a Taiwanese syllable.
+    like_a_path = r"\.[A-Za-z]{2,5}$|\\|^[.~]*/" + ("" if language.tonal else "|/")
+    return os.path.lexists(text) or bool(re.search(like_a_path, text) and not re.search("[|\n]", text))
+
+
+def _is_reading(language: Language, text: str, reading: str) -> bool:
     try:
-        root = ElementTree.fromstring(Path(path).read_bytes().strip())
-    except ElementTree.ParseError as error:
-        raise SiannError(f"{path}:{error.position[0]}: not well-formed XML ({error}); correct it") from None
-    for entry in root.iter("kw"):
-        kwid = entry.get("kwid", "")
-        yield f"{path}: kwid {kwid}", [(entry.findtext("kwtext") or "").strip(), f"label={kwid}"]
+        ways, wanted = ({phones_of(p) for p in language.keyword(own)} for own in (text, reading))
+    except SiannError:
+        return False
+    return not ways.isdisjoint(wanted)
 
 
-def _parse(fields: list[str], language: Language) -> Keyword:
-    text, *others = fields
-    if sum(map(len, fields)) > MAX_CHARACTERS:
+def _parse(entry: Entry, language: Language) -> Keyword:
+    if entry.problem or not entry.text:
+        raise SiannError(entry.problem or "has no keyword; write one, or remove the entry")
+    readings = entry.readings or [entry.text]
+    if sum(map(len, readings)) > MAX_CHARACTERS:
         raise SiannError(f"longer than the limit of {MAX_CHARACTERS} characters; write one keyword on each line")
-    readings, label, threshold = [], "", None
-    for field in others:
-        name, equals, value = (part.strip() for part in field.replace("＝", "=").partition("="))
-        if not equals:
-            readings.append(field)
-        elif name.lower() == "label":
-            label = value
-        elif name.lower() == "threshold":
-            threshold = _threshold(value)
-        else:
+    settings: dict[str, str] = {}
+    for name, value in entry.settings:
+        if name.lower() not in ("label", "threshold"):
             raise SiannError(f"'{name}' is not a setting; write label=... or threshold=...")
-    for reading in readings or [text]:
-        if re.search(r"(?<!\d)[,;，；、]|[,;，；、]\D|(?i:label|threshold)\s*=", reading) or (
-            readings and re.fullmatch(r"[\d.,]+", reading)
-        ):
-            raise SiannError(f"'{reading}' is not one keyword; separate fields with |, as in: keyword | threshold=0.8")
-    pronunciations = tuple(dict.fromkeys(p for reading in readings or [text] for p in language.keyword(reading)))
+        if settings.setdefault(name.lower(), value) != value:
+            raise SiannError(f"has two values for {name}; keep one")
+    for reading in readings:
+        _check_is_one(reading, entry, language)
+    pronunciations = tuple(dict.fromkeys(p for reading in readings for p in language.keyword(reading)))
     if any(len(phones_of(p)) > MAX_PHONES for p in pronunciations):
         raise SiannError(f"longer than the limit of {MAX_PHONES} phones; write one keyword on each line")
-    return Keyword(text, tuple(readings or [text]), pronunciations, label, threshold)
+    text = entry.text if entry.readings else _READING_IN_BRACKETS.sub("", entry.text)
+    threshold = _threshold(settings["threshold"]) if "threshold" in settings else None
+    return Keyword(text, tuple(readings), pronunciations, settings.get("label", ""), threshold)
+
+
+def _check_is_one(reading: str, entry: Entry, language: Language) -> None:
+    glossless = _READING_IN_BRACKETS.sub("", reading)
+    is_glossed = glossless != reading and not re.search(rf"[)）].*[{HAN}]", reading)
+    is_several = _SEVERAL.search(glossless) or (not entry.is_one_phrase and _PERHAPS_SEVERAL.search(glossless))
+    if (
+        (is_several and not is_glossed)
+        or (entry.readings and re.fullmatch(r"[\d.,]+%?", reading))
+        or (not language.tonal and not entry.is_one_phrase and re.search(r"(?i)[a-z]{2}/[a-z]{2}", reading))
+    ):
+        raise SiannError(not_one_keyword(reading))
+    if re.search(r"[*＊]", reading):
+        raise SiannError(f"'{reading}' has a *, but a keyword is no pattern; list each form on its own line")
+
+
+def _merged(first: Keyword, second: Keyword) -> Keyword:
+    """A keyword listed twice has the readings of both."""
+    if (first.label, first.threshold) != (second.label, second.threshold):
+        raise SiannError(f"'{second.text}' is already listed with other settings; put them on one line")
+    return replace(
+        first,
+        readings=tuple(dict.fromkeys(first.readings + second.readings)),
+        pronunciations=tuple(dict.fromkeys(first.pronunciations + second.pronunciations)),
+    )
 
 
 def _threshold(text: str) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from siann.acoustic.viterbi import END, Graph, GraphBuilder, align_segments, viterbi
 from siann.kws.keywords import Keyword
 from siann.kws.units import Units
+from siann.text.words import Pronunciation
 
 # A pause inside a keyword costs this much a frame, on top of how it sounds.
 PAUSE_COST = 0.25
@@ -25,11 +26,10 @@ class Paths:
 
     def __init__(self, keywords: Sequence[Keyword], units: Units) -> None:
         self._units = units
-        variants: dict[tuple[tuple[tuple[str, ...], int], ...], list[tuple[int, list[int]]]] = {}
+        variants: dict[tuple[tuple[tuple[str, ...], int], ...], list[tuple[int, Pronunciation]]] = {}
         for number, keyword in enumerate(keywords):
             for pronunciation in keyword.pronunciations:
-                tones = [sum(1 << mark for mark in syllable.marks) for syllable in pronunciation]
-                variants.setdefault(tuple(s[:2] for s in pronunciation), []).append((number, tones))
+                variants.setdefault(tuple(s[:2] for s in pronunciation), []).append((number, pronunciation))
         self._syllables = [[[units.numbers[phone] for phone in phones] for phones, _ in path] for path in variants]
         self.count = len(variants)
         self.phones = np.array([phone for path in self._syllables for phones in path for phone in phones])
@@ -42,8 +42,9 @@ class Paths:
         self.variant_offsets = np.cumsum([0, *map(len, variants.values())])
         flat = [variant for own in variants.values() for variant in own]
         self.variant_keywords = np.array([number for number, _ in flat])
-        self.variant_tones = np.array([tone for _, tones in flat for tone in tones])
-        self.tone_offsets = np.cumsum([0, *(len(tones) for _, tones in flat)])
+        self.variant_tones = np.array([sum(1 << mark for mark in s.marks) for _, own in flat for s in own])
+        self.variant_is_toneless = np.array([own[0].is_toneless for _, own in flat])
+        self.tone_offsets = np.cumsum([0, *(len(own) for _, own in flat)])
         self._trees: dict[float, Graph] = {}
 
     @cached_property

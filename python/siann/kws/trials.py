@@ -9,6 +9,7 @@ from siann.errors import SiannError
 from siann.kaldi.data import Utterance
 from siann.kws.keywords import Keyword
 from siann.text.romanisation import parse_syllable
+from siann.text.sandhi import in_every_tone
 from siann.text.words import Language, phones_of
 
 LEAST_ENGLISH_PHONES = 5
@@ -22,9 +23,10 @@ def occurrences(
     for number, keyword in enumerate(keywords):
         for reading in keyword.readings:
             # Phones alone cannot be found in a transcript; the word that they stand for can.
-            wanted = language.units(keyword.text if reading.startswith("/") else reading)
-            for spelling in wanted[0] if wanted else ():
-                by_first_unit[spelling].append((number, wanted))
+            is_phones = reading.startswith("/")
+            for wanted in [language.units(keyword.text)] if is_phones else language.keyword_units(reading):
+                for spelling in wanted[0] if wanted else ():
+                    by_first_unit[spelling].append((number, wanted))
     found = defaultdict(set)
     for index, utterance in enumerate(utterances):
         spoken = transcript_units(utterance, language)
@@ -84,11 +86,10 @@ def tone_twins(keywords: Sequence[Keyword], language: Language) -> dict[int, str
     """By keyword: a twin whose first syllable has the next tone that cannot sound the same."""
     twins: dict[int, str] = {}
     for number, keyword in enumerate(keywords):
-        first, *rest = (min(spellings) for spellings in language.units(keyword.readings[0]))
+        first, *rest = (min(spellings) for spellings in language.keyword_units(keyword.readings[0])[0])
         spelling, heard = parse_syllable(first), {tone for p in keyword.pronunciations for tone in p[0].marks}
-        tones = (4, 8) if spelling.is_checked else (1, 2, 3, 5, 7)
-        for tone in sorted(tones, key=lambda tone: (tone - spelling.tone) % 9):
-            twin = "-".join([str(spelling._replace(tone=tone)), *rest])
+        for other in sorted(in_every_tone(spelling), key=lambda other: (other.tone - spelling.tone) % 9):
+            twin = "-".join([str(other), *rest])
             if heard.isdisjoint(language.keyword(twin)[0][0].marks) and twin not in twins.values():
                 twins[number] = twin
                 break

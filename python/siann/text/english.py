@@ -2,35 +2,49 @@
 
 import itertools
 import re
-import unicodedata
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from siann.errors import SiannError
 from siann.files import StrPath
-from siann.text.cmudict_form import CONSONANTS, VOWELS, look_up, parse_phones, read_lexicon, spelling_key
-from siann.text.words import MAX_PRONUNCIATIONS, Pronunciation, Syllable, Transcript, Word
-
-_TOKEN = re.compile(
-    r"(?P<clock>\d\d?:\d\d)(?!\d)"
-    r"|(?P<currency>[$£€])?(?P<number>\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?P<fraction>\.\d+)?"
-    r"(?P<suffix>(?:st|nd|rd|th|'?s)\b|\s?%)?"
-    r"|(?P<word>(?:[a-z]\.){2,}|'?[^\W\d_]+(?:['-][^\W\d_]+)*'?)(?:\[(?P<meant>\d)\])?"
-    r"|(?P<ampersand>&)",
-    re.IGNORECASE,
+from siann.text.cmudict_form import CONSONANTS, VOWELS, parse_phones, spelling_key
+from siann.text.english_tables import ABBREVIATIONS, BEFORE_A_NUMBER, NOT_INITIALS, OFTEN_INITIALS, SYMBOLS
+from siann.text.english_words import Dictionary, with_stress_on
+from siann.text.english_words import stressed_syllables as stressed_syllables
+from siann.text.scanning import Piece, Rule, plain_forms, refuse_tags, scan, text_after, text_before, unreadable_problem
+from siann.text.words import (
+    MAX_PRONUNCIATIONS,
+    MAX_READINGS,
+    Language,
+    Pronunciation,
+    Reading,
+    Transcript,
+    Word,
+    phones_of,
+    whole_readings,
 )
-_CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
-_SIBILANTS = {"S", "Z", "SH", "ZH", "CH", "JH"}
-MAX_DIGITS = 15
+
+Stretch = tuple[Reading, ...]
+
+# Python counts raised and circled digits as letters.
+_LETTER = "[^\\W\\d_²³¹⁰-₟①-⓿❶-➓㉑-㊿]"
+_LETTERS = f"{_LETTER}(?:{_LETTER}|[\u0300-\u036f])*+"
+_MEANT = r"(?:\[(?P<meant>[0-9])\])?"
+_WORD = re.compile(rf"(?P<word>'?{_LETTERS}(?:['-]{_LETTERS})*+'?){_MEANT}")
+_INITIALS = re.compile(rf"(?P<word>(?:[Pp][Hh]|[A-Za-z])(?:\.[A-Za-z](?!{_LETTER}))++\.?(?:'[sS]\b)?){_MEANT}")
+# A spelling with digits or signs, such as MP3 or C++, which only the user's lexicon can hold.
+_SPELLING = re.compile(rf"(?<![\w'])(?P<word>[^\s.,;:!?\"“”()\[\]]++(?:\.\w++)*+){_MEANT}")
+_SYMBOL = re.compile("|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True))).replace("n/a", r"n/a\b"), re.I)
+_ADDRESS_DOT = re.compile(r"(?<=\w)\.(?=[\w.]{1,40}@|(?:[\w-]{1,40}\.){0,3}(?:com|org|net|edu|gov|io|uk|tw)\b)")
+_ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+_ROMAN_NUMERALS = ["X" * tens + units for tens in range(4) for units in _ROMAN_UNITS]
+_HOURS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|twenty|thirty|forty|fifty"
+# What must come before initials where letter case cannot tell them from a word.
+_CUES = {"am": rf"\b(?:{_HOURS})\s+\Z", "us": r"(?:\b(?:the|an?)\s+|\A\s*)\Z"}
+_ARTICLE = r"\b(?:the|an?)\s+\Z"
 
 
-def stressed_syllables(pronunciation: Pronunciation) -> list[int]:
-    """The places, from 0, of the strongest stress. CMUdict gives some words two primary stresses, and a few none."""
-    for digit in (1, 2):
-        if places := [i for i, syllable in enumerate(pronunciation) if digit in syllable.marks]:
-            return places
-    return list(range(len(pronunciation)))
-
-
-class English:
+class English(Language):
     code = "en"
     phones: tuple[str, ...] = VOWELS + CONSONANTS
     initials = frozenset(("HH", "W", "Y"))
@@ -38,103 +52,154 @@ class English:
     tonal = False
 
     def __init__(self, lexicon: StrPath | None = None) -> None:
-        self._own = read_lexicon(lexicon) if lexicon else {}
+        self._dictionary = Dictionary(lexicon)
 
     def transcript(self, text: str) -> Transcript:
-        return [((word,),) for word in self.words(text)]
-
-    def words(self, text: str) -> list[Word]:
-        text = re.sub("[’‘ʼ`´]", "'", text).replace("\u00ad", "")
-        words: list[Word] = []
-        for token in _TOKEN.finditer(re.sub("[‐‑]", "-", unicodedata.normalize("NFKC", text))):
-            if not token["word"]:
-                words += [self._word(part) for part in re.findall("[a-z]+", _spell_out(token))]
-            elif token["meant"]:
-                words.append(_with_stress_on(self._word(token["word"]), int(token["meant"])))
-            else:
-                words += self._hyphenated(token["word"])
-        return words
+        return _stretches(self._pieces(text, is_keyword=False))
 
     def keyword(self, text: str) -> tuple[Pronunciation, ...]:
         if text.startswith("/") and text.endswith("/") and text.strip("/ "):
             return (parse_phones(text.strip("/")),)
-        words = self.words(text)
-        if not words:
+        readings = self._keyword_readings(text)
+        if not readings:
             raise SiannError("holds no word; write the keyword in English")
-        for word in words:
+        for word in itertools.chain(*readings):
             if word.problem:
-                raise SiannError(f"'{word.text}' is not in CMUdict; add its phones, as in: siann | /S IY0 AE1 N/")
-        choices = itertools.product(*(word.pronunciations for word in words))
-        return tuple(sum(choice, ()) for choice in itertools.islice(choices, MAX_PRONUNCIATIONS))
+                cause = word.problem.partition("; give --lexicon")[0]
+                raise SiannError(f"{cause}; you can add CMUdict phones after the keyword, as in: {text} | /PHONES/")
+        # Each reading gets its share, so that none is crowded out by the variants of another.
+        share = max(1, MAX_PRONUNCIATIONS // len(readings))
+        choices = (itertools.product(*(word.pronunciations for word in reading)) for reading in readings)
+        return tuple(dict.fromkeys(sum(choice, ()) for own in choices for choice in itertools.islice(own, share)))
 
     def units(self, text: str) -> list[set[str]]:
-        return [{word.token.partition("[")[0]} for word in self.words(text)]
+        return _units(self.words(text))
 
-    def _hyphenated(self, text: str) -> list[Word]:
-        whole = self._word(text)
+    def keyword_units(self, text: str) -> list[list[set[str]]]:
+        return [_units(reading) for reading in self._keyword_readings(text)]
+
+    def _keyword_readings(self, text: str) -> list[list[Word]]:
+        pieces = self._pieces(text, is_keyword=True)
+        refuse_tags(pieces)
+        if remark := re.search(r"\([^()]*[A-Za-z][^()]*\)", text):
+            raise SiannError(f"'{remark[0]}' may be a remark; remove its brackets if it is said, or put # before it")
+        return whole_readings(_stretches(pieces))
+
+    def _pieces(self, text: str, *, is_keyword: bool) -> list[Piece[list[Stretch]]]:
+        for typed, plain in (("[’‘ʼ`´]", "'"), ("\u200b", " "), ("º", "°"), ("[‐‑]", "-")):
+            text = re.sub(typed, plain, text)
+        text = re.sub("[’‘ʼ`]", "'", plain_forms(text))
+        has_lower_case = bool(re.search("[a-z]", text))
+
+        def stands_out(word: Word) -> bool:
+            """Capitals say little where all is in capitals, as many corpora and Kaldi's tokens are."""
+            is_telling = has_lower_case or (is_keyword and (bool(word.problem) or word.text.lower() in OFTEN_INITIALS))
+            return word.text.isupper() and is_telling
+
+        rules: list[Rule[list[Stretch]]] = [(_SPELLING, self._own_spelling)] if self._dictionary.own else []
+        if re.search("[0-9]", text):
+            # Its patterns take longer to compile than a sentence takes to read.
+            from siann.text.english_numbers import RULES
+
+            rules += [(pattern, partial(self._number, read)) for pattern, read in RULES]
+        rules += [
+            (_ADDRESS_DOT, lambda _: [self._said(["dot", ""])]),
+            (_SYMBOL, lambda match: [self._said(SYMBOLS[match[0].lower()].split(", "))]),
+            (_INITIALS, self._dotted_initials),
+            (_WORD, partial(self._word, stands_out)),
+        ]
+        return list(scan(text, rules))
+
+    def _said(self, phrases: Iterable[str]) -> Stretch:
+        return _stretch(tuple(map(self._dictionary.word, phrase.split())) for phrase in phrases)
+
+    def _number(
+        self, read: Callable[[re.Match[str]], list[list[str]] | None], match: re.Match[str]
+    ) -> list[Stretch] | None:
+        stretches = read(match)
+        return None if stretches is None else [self._said(phrases) for phrases in stretches]
+
+    def _own_spelling(self, match: re.Match[str]) -> list[Stretch] | None:
+        return self._as_typed(match, match["word"]) if spelling_key(match["word"]) in self._dictionary.own else None
+
+    def _as_typed(self, match: re.Match[str], text: str) -> list[Stretch]:
+        word = self._dictionary.word(text)
+        return [((with_stress_on(word, int(match["meant"])) if match["meant"] else word,),)]
+
+    def _dotted_initials(self, match: re.Match[str]) -> list[Stretch]:
+        text = re.sub(r"(?<=\.\w)(?='|$)", ".", match["word"])
+        if text.lower() in ABBREVIATIONS and not match["meant"]:
+            return [_stretch([(self._dictionary.word(text),), *self._said(ABBREVIATIONS[text.lower()].split(", "))])]
+        return self._as_typed(match, text)
+
+    def _word(self, stands_out: Callable[[Word], bool], match: re.Match[str]) -> list[Stretch]:
+        text, before, after = match["word"], text_before(match), text_after(match)
+        if match["meant"]:
+            return self._as_typed(match, text)
+        if "-" not in text:
+            return [self._readings(text, before, after, stands_out)]
+        whole = self._dictionary.word(text)
         is_one_word = whole.pronunciations and all(len(stressed_syllables(p)) == 1 for p in whole.pronunciations)
-        if is_one_word or spelling_key(text) in self._own:
-            return [whole]
-        return [self._word(part) for part in text.split("-")]
+        if is_one_word or spelling_key(text) in self._dictionary.own:
+            return [((whole,),)]
+        return [self._readings(part, "-", "-", stands_out) for part in text.split("-")]
 
-    def _word(self, text: str) -> Word:
-        # Apostrophes at the edges are quotation marks, unless the dictionary knows the word with one ('em, goin').
-        for form in (text.strip("'") if text[0] == text[-1] == "'" else text, text.strip("'")):
-            if pronunciations := self._pronounce(spelling_key(form)):
-                return Word(form, spelling_key(form).upper(), pronunciations)
-        token = spelling_key(form).upper()
-        problem = (
-            f"'{form}' is not in CMUdict; give --lexicon FILE with a line of its phones, like: {token} S IY0 AE1 N"
-        )
-        return Word(form, token, (), problem)
+    def _readings(self, text: str, before: str, after: str, stands_out: Callable[[Word], bool]) -> Stretch:
+        """A word may also be an abbreviation, initials or a Roman numeral."""
+        word = self._dictionary.word(text)
+        text, key, itself = word.text, word.text.lower(), ((word,),)
+        if not (text.isascii() and text.isalpha()) or key in self._dictionary.own:
+            return itself
+        if key in BEFORE_A_NUMBER and re.match(r"\. ?[0-9]", after):
+            return self._said(BEFORE_A_NUMBER[key].split(", "))
+        if key in ABBREVIATIONS:
+            meant = self._said(ABBREVIATIONS[key].split(", "))
+            if word.problem or key == "vs" == text or (after.startswith(".") and text.istitle()):
+                return _stretch(itself + meant if meant[0][0].token == word.token else meant)
+            if after.startswith(".") or text.istitle() or key == "vs":
+                return _stretch(itself + meant)
+        if not 1 < len(text) <= 6:
+            return itself
+        return self._with_initials(word, before, after, stands_out(word))
 
-    def _pronounce(self, key: str) -> tuple[Pronunciation, ...]:
-        found = self._own.get(key) or look_up(key)
-        if not found and key.endswith("'s"):
-            return tuple(map(_possessive, self._pronounce(key[:-2])))
-        return found
+    def _with_initials(self, word: Word, before: str, after: str, stands_out: bool) -> Stretch:
+        text, key, itself = word.text, word.text.lower(), ((word,),)
+        is_in_a_code = before[-1:].isdecimal() or after[:1].isdecimal()
+        is_cued = key in NOT_INITIALS and re.search(_CUES.get(key, _ARTICLE), before, re.IGNORECASE)
+        if not (stands_out or is_in_a_code or is_cued):
+            return itself
+        spelled = ((self._dictionary.initials(text),),)
+        if stands_out and text in _ROMAN_NUMERALS and not is_in_a_code:
+            from siann.text.english_numbers import cardinals, ordinals
+
+            number = _ROMAN_NUMERALS.index(text)
+            return _stretch(self._said([cardinals(number)[0], f"the {ordinals(number)[0]}"]) + spelled)
+        if word.problem:
+            # Longer ones, like SIANN, may well be said as words, which only the user knows how.
+            return spelled if len(text) <= 3 or not re.search("[aeiouy]", key) else itself
+        if phones_of(spelled[0][0].pronunciations[0]) in map(phones_of, word.pronunciations) or len(text) > 4:
+            return itself
+        is_likelier = (is_in_a_code and len(text) == 2) or (stands_out and key == "us")
+        return _stretch(spelled + itself if is_likelier else itself + spelled)
 
 
-def _possessive(stem: Pronunciation) -> Pronunciation:
-    last = stem[-1]
-    if last.phones[-1] in _SIBILANTS:
-        return (*stem, Syllable(("IH", "Z"), 0, (0,)))
-    ending = "S" if last.phones[-1] in ("P", "T", "K", "F", "TH") else "Z"
-    return (*stem[:-1], last._replace(phones=(*last.phones, ending)))
+def _stretch(readings: Iterable[Reading]) -> Stretch:
+    """The first few that differ. One with a word that the dictionary lacks is kept only if there is no other."""
+    distinct: dict[tuple[str, ...], Reading] = {}
+    for reading in readings:
+        distinct.setdefault(tuple(word.token for word in reading), reading)
+    known = [reading for reading in distinct.values() if not any(word.problem for word in reading)]
+    return tuple(known[:MAX_READINGS] or list(distinct.values())[:1])
 
 
-def _with_stress_on(word: Word, place: int) -> Word:
-    """`record[2]`: keep the pronunciations stressed there or, if the dictionary has none, move the stress there."""
-    long_enough = [p for p in word.pronunciations if 1 <= place <= len(p)]
-    if word.pronunciations and not long_enough:
-        raise SiannError(f"'{word.text}' has no syllable {place}; count its syllables from 1")
-    chosen = [p for p in long_enough if place - 1 in stressed_syllables(p)] or long_enough
-    marked = [tuple(s._replace(marks=(int(i == place),)) for i, s in enumerate(p, 1)) for p in chosen]
-    return Word(word.text, f"{word.token}[{place}]", tuple(marked), word.problem)
+def _stretches(pieces: Iterable[Piece[list[Stretch]]]) -> list[Stretch]:
+    stretches: list[Stretch] = []
+    for piece in pieces:
+        if piece.kind == "unreadable":
+            stretches.append(((Word(piece.text, piece.text, (), unreadable_problem(piece.text)),),))
+        stretches += piece.result or []
+    return stretches
 
 
-def _spell_out(token: re.Match[str]) -> str:
-    if token["ampersand"]:
-        return "and"
-    from num2words import num2words
-
-    if token["clock"]:
-        hours, minutes = map(int, token["clock"].split(":"))
-        return num2words(hours) + (" oh " if 0 < minutes < 10 else " ") + (num2words(minutes) if minutes else "")
-    digits, fraction = token["number"].replace(",", ""), (token["fraction"] or ".")[1:]
-    suffix, unit = (token["suffix"] or "").strip("' ").lower(), _CURRENCIES.get(token["currency"], "")
-    if len(digits) > MAX_DIGITS or (digits[0] == "0" and len(digits) > 1):
-        spoken = " ".join(num2words(int(digit)) for digit in digits)
-    elif suffix in ("st", "nd", "rd", "th"):
-        spoken = num2words(int(digits), to="ordinal")
-    else:
-        is_year = len(token["number"]) == 4 and 1100 <= int(digits) < 2100 and not (unit or fraction or suffix == "%")
-        spoken = num2words(int(digits), to="year" if is_year else "cardinal")
-    if unit and len(fraction) in (0, 2):
-        cents = num2words(int(fraction)) if fraction.strip("0") else ""
-        return f"{spoken} {unit}{'' if digits == '1' else 's'} {cents}"
-    if fraction:
-        spoken += " point " + " ".join(num2words(int(digit)) for digit in fraction)
-    if suffix == "s":
-        return re.sub("y$", "ie", spoken) + "s"
-    return spoken + (" percent" if suffix == "%" else f" {unit}s" if unit else "")
+def _units(words: Iterable[Word]) -> list[set[str]]:
+    return [{word.token.partition("[")[0]} for word in words]

@@ -1,10 +1,18 @@
 """What the rest of the package needs to know of any language."""
 
+import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
+
+from siann.errors import SiannError
 
 MAX_PRONUNCIATIONS = 64
+# The most readings of one stretch of text, and of a whole keyword.
+MAX_READINGS, MAX_KEYWORD_READINGS = 8, 512
+
+Item = TypeVar("Item")
 
 
 class Syllable(NamedTuple):
@@ -13,6 +21,8 @@ class Syllable(NamedTuple):
     phones: tuple[str, ...]
     nucleus: int
     marks: tuple[int, ...]
+    # It is part of a keyword that was written with no tone.
+    is_toneless: bool = False
 
 
 Pronunciation = tuple[Syllable, ...]
@@ -38,6 +48,13 @@ Reading = tuple[Word, ...]
 Transcript = Sequence[tuple[Reading, ...]]
 
 
+def whole_readings(stretches: Sequence[Sequence[Sequence[Item]]]) -> list[list[Item]]:
+    """Every way through a keyword's stretches that says something."""
+    if math.prod(map(len, stretches)) > MAX_KEYWORD_READINGS:
+        raise SiannError(f"can be read in more than {MAX_KEYWORD_READINGS} ways; write its numbers as words")
+    return [items for choice in itertools.product(*stretches) if (items := list(itertools.chain(*choice)))]
+
+
 class Language(Protocol):
     code: str
     phones: tuple[str, ...]
@@ -51,9 +68,13 @@ class Language(Protocol):
 
     def words(self, text: str) -> list[Word]:
         """The words of a transcript, in its likeliest reading."""
+        return [word for readings in self.transcript(text) for word in readings[0]]
 
     def keyword(self, text: str) -> tuple[Pronunciation, ...]:
         """Every way to say a keyword. Raises SiannError if there is none."""
 
     def units(self, text: str) -> list[set[str]]:
         """What a keyword and a transcript are compared by: each word or syllable, as its possible spellings."""
+
+    def keyword_units(self, text: str) -> list[list[set[str]]]:
+        """The units of each reading of a keyword."""

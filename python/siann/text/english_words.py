@@ -1,0 +1,80 @@
+"""One English word's pronunciations, from the user's lexicon or CMUdict."""
+
+import re
+import unicodedata
+
+from siann.errors import SiannError
+from siann.files import StrPath
+from siann.text.cmudict_form import look_up, read_lexicon, spelling_key
+from siann.text.english_tables import NOT_INITIALS
+from siann.text.scanning import named
+from siann.text.words import Pronunciation, Syllable, Word, phones_of
+
+_SIBILANTS = {"S", "Z", "SH", "ZH", "CH", "JH"}
+
+
+def stressed_syllables(pronunciation: Pronunciation) -> list[int]:
+    """The places, from 0, of the strongest stress. CMUdict gives some words two primary stresses, and a few none."""
+    for digit in (1, 2):
+        if places := [i for i, syllable in enumerate(pronunciation) if digit in syllable.marks]:
+            return places
+    return list(range(len(pronunciation)))
+
+
+class Dictionary:
+    def __init__(self, lexicon: StrPath | None) -> None:
+        self.own = read_lexicon(lexicon) if lexicon else {}
+
+    def word(self, text: str) -> Word:
+        # Apostrophes at the edges are quotation marks, unless the dictionary knows the word with one ('em, goin').
+        for form in (text.strip("'") if text[0] == text[-1] == "'" else text, text.strip("'")):
+            if pronunciations := self._pronounce(spelling_key(form)):
+                return Word(form, spelling_key(form).upper(), pronunciations)
+        token = spelling_key(form).upper()
+        if foreign := [c for c in form if c.isalpha() and not unicodedata.name(c, "").startswith("LATIN")]:
+            return Word(form, form, (), f"'{form}' holds {named(foreign[0])}; write what is said in Latin letters")
+        remedy = f"give --lexicon FILE with the line '{token}' and then its phones, in CMUdict's symbols"
+        return Word(form, token, (), f"'{form}' is not in CMUdict; {remedy}")
+
+    def initials(self, letters: str) -> Word:
+        """Said letter by letter. The token has full stops, so that it is read back that way."""
+        word = self.word("".join(f"{letter}." for letter in letters) if len(letters) > 1 else letters)
+        return Word(letters, word.token, word.pronunciations, word.problem)
+
+    def _pronounce(self, key: str) -> tuple[Pronunciation, ...]:
+        if key in self.own:
+            return self.own[key]
+        found = look_up(key)
+        if key in NOT_INITIALS:
+            return tuple(p for p in found if phones_of(p) != phones_of(_spelled(key)))
+        if re.fullmatch(r"(?:[a-z]\.){2,}", key):
+            spelled = _spelled(key[::2])
+            return found if phones_of(spelled) in map(phones_of, found) else (*found, spelled)
+        if not found and key.endswith("'s"):
+            return tuple(map(_with_s, self._pronounce(key[:-2])))
+        # CMUdict lacks most fractions, such as sixteenths.
+        if not found and key.endswith(("nths", "eths", "dths", "fths")):
+            return tuple(map(_with_s, look_up(key[:-1])))
+        return found
+
+
+def _spelled(letters: str) -> Pronunciation:
+    return tuple(syllable for letter in letters for syllable in look_up(f"{letter}.")[0])
+
+
+def _with_s(stem: Pronunciation) -> Pronunciation:
+    last = stem[-1]
+    if last.phones[-1] in _SIBILANTS:
+        return (*stem, Syllable(("IH", "Z"), 0, (0,)))
+    ending = "S" if last.phones[-1] in ("P", "T", "K", "F", "TH") else "Z"
+    return (*stem[:-1], last._replace(phones=(*last.phones, ending)))
+
+
+def with_stress_on(word: Word, place: int) -> Word:
+    """`record[2]`: keep the pronunciations stressed there or, if the dictionary has none, move the stress there."""
+    long_enough = [p for p in word.pronunciations if 1 <= place <= len(p)]
+    if word.pronunciations and not long_enough:
+        raise SiannError(f"'{word.text}' has no syllable {place}; count its syllables from 1")
+    chosen = [p for p in long_enough if place - 1 in stressed_syllables(p)] or long_enough
+    marked = [tuple(s._replace(marks=(int(i == place),)) for i, s in enumerate(p, 1)) for p in chosen]
+    return Word(word.text, f"{word.token}[{place}]", tuple(marked), word.problem)
