@@ -7,12 +7,15 @@ import threading
 from pathlib import Path
 
 import pytest
-from helpers import write
+from helpers import voiced, write
 from hypothesis import given
 from hypothesis import strategies as st
 from siann import SiannError
+from siann.audio.source import wav_bytes
 from siann.corpora.download import download_corpus
-from siann.corpora.prepare import load_corpus
+from siann.corpora.prepare import load_corpus, prepare_corpus
+from siann.kaldi.data import read_utterances
+from siann.text.taiwanese import Taiwanese
 
 
 def load(folder):
@@ -56,14 +59,25 @@ def test_place_names_split_by_name(tmp_path):
     assert sum(len({u.text[:2].lower() for u in split}) for split in corpus.splits.values()) == 11
 
 
-def test_common_voice_split_by_speaker(tmp_path):
-    rows = [f"speaker{i % 10}\t{i}.mp3\t喙（chhùi）" for i in range(20)] + ["speaker0\t20.mp3\t雞（ke | kue）"]
-    write(tmp_path / "validated.tsv", "\n".join(["client_id\tpath\tsentence", *rows]))
-    for i in range(21):
-        write(tmp_path / f"clips/{i}.mp3", "")
-    corpus, utterances = load(tmp_path)
-    assert {u.text for u in utterances} == {"chhùi"} and len(corpus.left_out) == 1
-    assert [len({u.speaker for u in split}) for split in corpus.splits.values()] == [8, 1, 1]
+def test_common_voice_is_split_by_speaker_and_keeps_every_reading(tmp_path):
+    sentences = {
+        "喙（chhùi）": "tshui3",
+        "七堵（Tshit-tóo | Chhit-tó͘）": "tshit4-too2",
+        "雞母（ke-bó | kue-bú）": "ke1/kue1-bo2/bu2",
+    }
+    rows = [f"speaker{i % 10}\t{i}.mp3\t{sentence}" for i, sentence in enumerate([*sentences] * 7)]
+    write(tmp_path / "cv/validated.tsv", "\n".join(["client_id\tpath\tsentence", *rows]))
+    # A release holds more clips that are not validated than clips that are.
+    for i in range(50):
+        write(tmp_path / f"cv/clips/{i}.mp3", wav_bytes(voiced([150] * 3200)))
+    options = {"more_train": None, "unseen": None, "labels": None, "keep_text": False, "jobs": 1}
+    prepare_corpus(str(tmp_path / "cv"), Taiwanese(), tmp_path / "data", **options)
+    splits = [read_utterances(tmp_path / "data" / name) for name in ("train", "dev", "test")]
+    assert sorted(u.text for split in splits for u in split) == sorted([*sentences.values()] * 7)
+    assert [len({u.speaker for u in split}) for split in splits] == [8, 1, 1]
+    assert (tmp_path / "data/left_out.txt").read_text().count("no row uses this file") == 29
+    with pytest.raises(SiannError, match="already exists"):
+        prepare_corpus(str(tmp_path / "cv"), Taiwanese(), tmp_path / "data", **options)
 
 
 def test_suisiann(tmp_path):

@@ -19,7 +19,7 @@ from siann.kaldi.data_tools import reconcile
 from siann.kaldi.lang import Entry, write_dict_dir
 from siann.parallel import parallel_map
 from siann.stress.labels import read_labels, write_labels
-from siann.text.words import Language, phones_of
+from siann.text.words import Language, Reading, phones_of
 
 LAYOUTS = (speechocean, placenames, common_voice, suisiann)
 MAX_RECORDING_SECONDS = 4 * 3600
@@ -118,13 +118,29 @@ def _with_tokens(
     kept = []
     for utterance in utterances:
         try:
-            words = language.words(utterance.text)
+            stretches = language.transcript(utterance.text)
+            words = [word for readings in stretches for word in readings[0]]
             if not any(word.pronunciations for word in words):
                 raise SiannError(words[0].problem if words else "the transcript has no words")
-            kept.append(utterance if keep_text else replace(utterance, text=" ".join(word.token for word in words)))
+            tokens = (token for readings in stretches for token in _tokens(readings, language))
+            kept.append(utterance if keep_text else replace(utterance, text=" ".join(tokens)))
         except SiannError as error:
             left_out.append(Problem(utterance.where, f"'{utterance.id}': {error}"))
     return kept
+
+
+def _tokens(readings: Sequence[Reading], language: Language) -> list[str]:
+    """Of the likeliest reading. Accents that differ syllable by syllable become `ke1/kue1`, for alignment to choose."""
+    likeliest = [word.token for word in readings[0]]
+    if len(readings) == 1 or not language.tonal:
+        return likeliest
+    parts = [[word.token.split("-") for word in reading] for reading in readings]
+    alike = [words for words in parts if list(map(len, words)) == list(map(len, parts[0]))]
+    merged = [
+        "-".join("/".join(dict.fromkeys("/".join(ways).split("/"))) for ways in zip(*forms, strict=True))
+        for forms in zip(*alike, strict=True)
+    ]
+    return likeliest if any(word.problem for word in language.words(" ".join(merged))) else merged
 
 
 def with_plain_audio(
