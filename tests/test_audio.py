@@ -1,12 +1,16 @@
+import array
+import io
+
 import numpy as np
 import pytest
+import siann
 import soundfile
 import soxr
 from helpers import voiced, write
 from hypothesis import given
 from hypothesis import strategies as st
 from siann import SiannError
-from siann.audio.source import Source, read_audio
+from siann.audio.source import Source, read_audio, wav_bytes
 from siann.audio.windows import running_peak, sliding_windows
 
 TONE = voiced(np.linspace(120, 240, 32000))
@@ -46,7 +50,8 @@ def test_a_truncated_file_is_refused(tmp_path, form, subtype):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [(b"", "empty"), (b"\0\0\0 ftypM4A " * 9, "ffmpeg -i '.*/my talk.m4a'")]
+    ("content", "message"),
+    [(b"", "empty"), (b"\0\0\0 ftypM4A " * 9, "damaged; copy"), (b"some other form", "ffmpeg -i '.*/my talk.m4a'")],
 )
 def test_an_unreadable_file_gets_its_remedy(tmp_path, content, message):
     with pytest.raises(SiannError, match=message):
@@ -88,3 +93,66 @@ def test_a_recordings_command_runs_once_for_all_its_segments(tmp_path):
         part = read_audio(Source(command, is_command=True, start=start, end=start + 0.5))
         np.testing.assert_array_equal(part, TONE[int(start * 16000) :][:8000])
     assert (tmp_path / "runs").read_text() == "run\n"
+
+
+PCM = np.rint(TONE * 32768).astype(np.int16)
+FORMS = {
+    "bytes": wav_bytes(TONE),
+    "bytearray": bytearray(wav_bytes(TONE)),
+    "memoryview": memoryview(wav_bytes(TONE)),
+    "file object": io.BytesIO(wav_bytes(TONE)),
+    "view of samples": memoryview(array.array("h", PCM)),
+    "list of floats": TONE.tolist(),
+    "list of integers": PCM.tolist(),
+    "int64": PCM.astype(np.int64),
+    "int32": PCM.astype(np.int32),
+    "full int32": PCM.astype(np.int32) << 16,
+    "big-endian": PCM.astype(">i2"),
+    "uint16": (PCM.astype(int) + 32768).astype(np.uint16),
+    "uint32": (PCM.astype(int) + 32768).astype(np.uint32),
+    "channels first": np.array([TONE, TONE]),
+    "one row": TONE[None],
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_in_python_gives_the_same_samples(name):
+    np.testing.assert_allclose(read_audio(FORMS[name], sample_rate=16000.0), TONE, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "audio",
+    [
+        None,
+        3,
+        {},
+        [],
+        (TONE, 16000),
+        ["a.wav"],
+        TONE + 1j,
+        np.ones((99, 99)),
+        [np.nan],
+        PCM.tobytes(),
+        io.StringIO("a"),
+        "\0",
+    ],
+    ids=lambda audio: type(audio).__name__,
+)
+def test_what_is_not_audio_is_refused(audio):
+    with pytest.raises(SiannError):
+        read_audio(audio)
+
+
+@pytest.mark.parametrize("rate", [0, 16, "16000", None, np.nan])
+def test_a_wrong_rate_is_refused(rate):
+    with pytest.raises(SiannError, match="sample rate"):
+        read_audio(TONE, sample_rate=rate)
+
+
+def test_a_stream_takes_bytes_cut_anywhere(command):
+    spotter, data = siann.Spotter(["tâi-uân"]), command.read_bytes()
+    by_bytes, by_array = spotter.stream(sample_rate=16000.0), spotter.stream()
+    hits = [hit for first in range(44, len(data), 333) for hit in by_bytes.feed(data[first : first + 333])]
+    assert hits and hits + by_bytes.finish() == by_array.feed(read_audio(command)) + by_array.finish()
+    with pytest.raises(SiannError, match="bytes of a file"):
+        spotter.stream().feed(data)

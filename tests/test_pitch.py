@@ -51,3 +51,16 @@ def test_resynthesis_changes_pitch_and_length_as_planned():
     changed, rows = resynthesise(samples, find_pulses(samples, np.full(100, 220.0), always), always, plan, 0.85)
     assert len(changed) / 160 == len(rows) == pytest.approx(150, abs=2)
     assert np.median(siann.pitch(changed).hz) == pytest.approx(220 * 2 ** (-7 / 12), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "samples", [np.zeros(16000), np.full(16000, 0.1), np.random.default_rng(0).normal(0, 1e-4, 160000)]
+)
+def test_silence_has_no_pitch(samples):
+    track = siann.pitch(samples)
+    assert not track.hz.any() and track.voicing.max() < 0.1
+
+
+def test_the_contour_holds_through_a_long_silence():
+    hiss = np.random.default_rng(0).normal(0, 1e-4, 70 * 16000)
+    np.testing.assert_allclose(siann.pitch(np.concatenate([voiced(np.full(8000, 130)), hiss])).hz, 130, rtol=0.1)

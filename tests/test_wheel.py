@@ -33,6 +33,7 @@ def test_the_wheel_works_in_a_plain_environment(tmp_path, sentence, command):
         row["keyword"]
         for row in table(installed("siann", "spot", "--keywords", write(tmp_path / "list", "台灣"), command))
     ] == ["台灣"]
+    check_without_writable_folders(tmp_path, sentence, command)
     assert (
         installed(
             "python",
@@ -41,3 +42,21 @@ def test_the_wheel_works_in_a_plain_environment(tmp_path, sentence, command):
         )
         == "None None\n"
     )
+
+
+def check_without_writable_folders(folder, sentence, command):
+    """As in a read-only container. Permissions do not bind root, so a file stands wherever a folder would be made."""
+    (installed,) = (folder / "venv/lib").glob("python*/site-packages")
+    for package in list((installed / "siann").rglob("__init__.py")):
+        shutil.rmtree(package.with_name("__pycache__"), ignore_errors=True)
+        package.with_name("__pycache__").touch()
+    home = write(folder / "home", "")
+    before = set(installed.rglob("*"))
+    code = f"""
+from siann.cli.main import app
+app(["stress", "{sentence}", "the banana is in the garden", "--plot", "stress.png"], standalone_mode=False)
+app(["spot", "--keywords", "list", "{command}"], standalone_mode=False)
+"""
+    done = run("env", "-i", f"HOME={home}", "PYTHONDONTWRITEBYTECODE=1", "venv/bin/python", "-c", code, cwd=folder)
+    assert "banana" in done.stdout and "台灣" in done.stdout and (folder / "stress.png").exists()
+    assert "NUMBA_CACHE_DIR" in done.stderr and set(installed.rglob("*")) == before

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from siann.errors import SiannError
+from siann.stopping import is_stopping
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -48,4 +49,4 @@ def _results(function: Callable[[Item], Result], items: Sequence[Item], jobs: in
     except BrokenProcessPool:
         raise SiannError("a worker was killed, perhaps for lack of memory; try a lower --nj") from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=not is_stopping(), cancel_futures=True)

@@ -14,8 +14,12 @@ CLEARLY = 10
 FAINT = 1e-4
 # An event is this many cells of one band and one frame, within this many frames.
 EVENT_CELLS, EVENT_FRAMES = 12, 8
+# The share of a frame's power that another microphone may still hear so many frames later.
+ECHOES = {-1: 0.02, 1: 0.1, 2: 0.02, 3: 0.005, 4: 0.001}
 # The least correlation between two spectrograms of one sound.
-ALIKE = 0.7
+ALIKE = 0.5
+# A sound belongs to a channel that has it louder by this power ratio, 4 dB.
+LOUDER = 2.5
 
 
 def mix(samples: np.ndarray) -> np.ndarray:
@@ -23,13 +27,13 @@ def mix(samples: np.ndarray) -> np.ndarray:
     if count == 1 or not len(samples):
         return samples[:, 0]
     # A channel wired in reverse would cancel the others. Offsets say nothing of that, so they are kept out of it.
-    offsets = np.full(len(samples), 1 / len(samples), np.float32) @ samples
-    products = samples.T @ samples / len(samples) - np.outer(offsets, offsets)
-    if (products.diagonal() < offsets**2).any():
-        products = np.cov(samples.T)
+    some = np.array(samples[::7].T, order="C")
+    offsets = some.mean(axis=1)
+    some -= offsets[:, None]
+    products = some @ some.T
     signs = np.where(products[products.diagonal().argmax()] < -0.25 * products.max(), -1, 1)
     weights = (signs / count).astype(np.float32)
-    return samples @ weights + (np.abs(weights) - weights) @ offsets
+    return samples @ weights + (np.abs(weights) - weights) @ offsets if signs.min() < 0 else samples @ weights
 
 
 def widened(samples: np.ndarray, count: int) -> np.ndarray:
@@ -71,11 +75,15 @@ class Comparison:
         self._sounding.update(sounding)
         self._weigh(np.where(loud.any(axis=0), power, 0).sum(axis=(1, 2)), sounding)
 
+        echoed = power.copy()
+        for frames, share in ECHOES.items():
+            np.maximum(echoed, share * np.roll(power, frames, axis=1), out=echoed)
+
         def adds_to(a: int, b: int) -> bool:
             """Whether `a` has sound that `b`, at the usual gain between the two, does not account for."""
             ratios = np.ma.array(power[a] / (power[b] + floor[b]), mask=~loud[b])
             gains = np.ma.median(ratios, axis=0).filled(np.ma.median(ratios))
-            return _has_event(power[a] > CLEARLY * (floor[a] + gains * (power[b] + floor[b])))
+            return _has_event(power[a] > CLEARLY * (floor[a] + gains * (echoed[b] + floor[b])))
 
         groups: list[list[int]] = []
         for channel in sounding:
@@ -107,14 +115,19 @@ class Comparison:
                 self._differing.add((a, b))
 
 
-def carriers(samples: np.ndarray, channel: int) -> dict[int, float]:
-    """The channels that carry what `channel` does in a short stretch, each with its power."""
+def locate(samples: np.ndarray, group: list[int]) -> tuple[int | None, set[int]]:
+    """Where a short sound that was heard in `group` comes from, and all the channels that carry it.
+
+    It comes from the loudest of them, or from None if it is about as loud on every channel.
+    """
     spectra = _spectrogram(np.pad(samples, ((0, max(0, 2 * FRAME - len(samples))), (0, 0)), "edge"))
     changes = (spectra - spectra.mean(axis=1, keepdims=True)).reshape(len(spectra), -1).astype(float)
     products = changes @ changes.T
     power = products.diagonal()
-    alike = products[channel] > ALIKE * np.sqrt(power * power[channel])
-    return {other: float(power[other]) for other in range(len(power)) if alike[other] or other == channel}
+    own = max(group, key=power.__getitem__)
+    carriers = {*group, *np.flatnonzero(products[own] > ALIKE * np.sqrt(power * power[own])).tolist()}
+    loudest = [channel for channel in sorted(carriers) if LOUDER * power[channel] >= power[list(carriers)].max()]
+    return None if len(loudest) == len(power) else loudest[0], carriers
 
 
 def _spectrogram(samples: np.ndarray) -> np.ndarray:

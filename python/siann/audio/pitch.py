@@ -21,6 +21,7 @@ LOWPASS_HZ = 900
 DECIMATION = 4
 MARGIN = 3 * HOP
 AUDIBLE, VOICED = 0.03, 0.12
+NEAR_VOICE_FRAMES = 10
 
 # The kernels read these as constants, which lets the compiler unroll their loops. LANES fills whole vector registers.
 LAG_COUNT, LANES, REACH = len(LAGS), -(-len(LAGS) // 8) * 8, 24
@@ -48,15 +49,23 @@ class PitchTrack:
         return 20 * np.log10(self.volume / (self.volume.max(initial=0) + 1e-30) + 1e-4)
 
 
-def pitch(audio: Audio, *, sample_rate: int = SAMPLE_RATE) -> PitchTrack:
+def pitch(audio: Audio, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None) -> PitchTrack:
     """Pitch and volume of a file, or of an array sampled at `sample_rate`."""
-    parts = [vars(part).values() for part in pitch_blocks(audio, sample_rate=sample_rate)]
+    parts = [vars(part).values() for part in pitch_blocks(audio, sample_rate=sample_rate, channel=channel)]
     return PitchTrack(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def pitch_blocks(audio: Audio, *, sample_rate: int = SAMPLE_RATE) -> Iterator[PitchTrack]:
-    for window in sliding_windows(read_blocks(audio, sample_rate=sample_rate), core=3000, before=200, after=200):
+def pitch_blocks(audio: Audio, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None) -> Iterator[PitchTrack]:
+    """A window without a voice keeps the last pitch. Before the first voice, there is none to keep, and it is 0."""
+    blocks, latest = read_blocks(audio, sample_rate=sample_rate, channel=channel), 0.0
+    for window in sliding_windows(blocks, core=3000, before=200, after=200):
         track = track_pitch(window.samples, window.first)
+        # Faint noise has audible frames too, which far from any voice would lead the contour to its highest pitch.
+        near = running_peak(track.voicing, NEAR_VOICE_FRAMES, NEAR_VOICE_FRAMES) > VOICED
+        near &= track.voicing > AUDIBLE
+        hz = np.interp(track.time, track.time[near], track.hz[near]) if near.any() else np.full_like(track.hz, latest)
+        track = replace(track, hz=hz)
+        latest = track.hz[window.core][-1]
         yield PitchTrack(*(values[window.core] for values in vars(track).values()))
 
 
@@ -70,7 +79,7 @@ def track_pitch(samples: np.ndarray, first_frame: int = 0) -> PitchTrack:
 def updudp(samples: np.ndarray, first_frame: int = 0) -> PitchTrack:
     frames = -(-len(samples) // HOP)
     padded = np.zeros(frames * HOP + 2 * MARGIN, np.float32)
-    np.subtract(samples, samples.mean(), out=padded[MARGIN : MARGIN + len(samples)])
+    np.subtract(samples, np.float32(samples.mean(dtype=float)), out=padded[MARGIN : MARGIN + len(samples)])
     amdf, level, depth, volume = _measure(padded, frames)
     # Quiet and aperiodic frames get little say, so the contour runs level through them instead of shooting up.
     periodicity = np.minimum(np.maximum(1.3 - 1.6 * depth, 0), 1)

@@ -14,6 +14,8 @@ SAMPLE_RATE = 16000
 BLOCK_SECONDS = 30
 RATES = range(4000, 768001)
 MAX_CHANNELS = 64
+# More than the resampling filter reaches.
+FILTER_SECONDS = 0.03
 
 
 class Block(NamedTuple):
@@ -27,6 +29,10 @@ class AudioError(SiannError):
 
 def truncated() -> AudioError:
     return AudioError("truncated or damaged; copy or export it again")
+
+
+def too_long(max_seconds: float) -> AudioError:
+    return AudioError(f"longer than the limit of {max_seconds / 60:g} minutes; cut it with `segments`")
 
 
 def check_rate(rate: object) -> float:
@@ -51,6 +57,13 @@ def scaled(samples: np.ndarray, bits: int = 0) -> np.ndarray:
         return floats
     floats = np.multiply(samples, 2.0 ** (1 - (bits or 8 * samples.itemsize)), dtype=np.float32, order="C")
     return floats - 1 if samples.dtype.kind == "u" else floats
+
+
+def as_bytes(audio: object) -> bytes | None:
+    """None for all else, such as a view of 16-bit values, which is an array."""
+    if isinstance(audio, bytes | bytearray) or (isinstance(audio, memoryview) and audio.itemsize == 1):
+        return bytes(audio)
+    return None
 
 
 class ArrayReader:
@@ -85,12 +98,30 @@ class ArrayReader:
         return scaled(shaped, self._bits)
 
 
+class _Filter:
+    """Holds the first and last values beyond the ends of the audio, where zeros would turn an offset into clicks."""
+
+    def __init__(self, first: Block, target_rate: int) -> None:
+        self._stream = soxr.ResampleStream(first.rate, target_rate, first.samples.shape[1])
+        self._first = self._last = first.samples[:1].copy()
+        self._ratio, self._tail, self._owed = target_rate / first.rate, round(FILTER_SECONDS * first.rate), 0.0
+
+    def feed(self, samples: np.ndarray) -> np.ndarray:
+        result = self._stream.resample_chunk(np.subtract(samples, self._first, order="C")) + self._first
+        self._last, self._owed = samples[-1:].copy(), self._owed + len(samples) * self._ratio - len(result)
+        return result
+
+    def finish(self) -> np.ndarray:
+        tail = np.repeat(self._last - self._first, self._tail, axis=0)
+        return self._stream.resample_chunk(tail, last=True)[: int(self._owed + 0.500001)] + self._first
+
+
 class Resampler:
     """Blocks at one rate. A change of rate or of channels, as in joined recordings, starts the filter again."""
 
     def __init__(self, target_rate: int) -> None:
         self._target_rate, self._form = target_rate, (0.0, 0)
-        self._stream: soxr.ResampleStream | None = None
+        self._filter: _Filter | None = None
 
     def feed(self, block: Block) -> Iterator[np.ndarray]:
         samples, rate = block
@@ -98,15 +129,14 @@ class Resampler:
             return
         if (rate, samples.shape[1]) != self._form:
             yield from self.finish()
-            self._form = check_rate(rate), samples.shape[1]
-            if rate != self._target_rate:
-                self._stream = soxr.ResampleStream(rate, self._target_rate, samples.shape[1])
-        yield self._stream.resample_chunk(np.ascontiguousarray(samples)) if self._stream else samples
+            self._form = rate, samples.shape[1]
+            self._filter = None if rate == self._target_rate else _Filter(block, self._target_rate)
+        yield self._filter.feed(samples) if self._filter else samples
 
     def finish(self) -> Iterator[np.ndarray]:
-        if self._stream:
-            yield self._stream.resample_chunk(np.zeros((0, self._form[1]), np.float32), last=True)
-        self._stream, self._form = None, (0.0, 0)
+        if self._filter:
+            yield self._filter.finish()
+        self._filter, self._form = None, (0.0, 0)
 
 
 def resampled(blocks: Iterable[Block], target_rate: int) -> Iterator[np.ndarray]:

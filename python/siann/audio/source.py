@@ -1,32 +1,33 @@
-"""Any audio file, command or array as mono float samples at a model's rate."""
+"""Any audio file, command, bytes or array as float samples at a model's rate."""
 
 import io
+import math
 import os
-import re
-import shlex
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
-import soundfile
 
+from siann.audio import wav
 from siann.audio.channels import Comparison, joined, mix, widened
+from siann.audio.containers import find_recording, kind_at
+from siann.audio.decoding import SNIFFED_BYTES, decode
+from siann.audio.offsets import centred
+from siann.audio.opening import STANDARD_INPUT, naming, open_location, open_object, split_offset
 from siann.audio.samples import (
     BLOCK_SECONDS,
     SAMPLE_RATE,
     ArrayReader,
     AudioError,
     Block,
+    as_bytes,
     check_rate,
     resampled,
-    scaled,
+    too_long,
 )
+from siann.audio.spool import spool_for
 from siann.errors import SiannError
 from siann.files import StrPath
 
@@ -37,8 +38,9 @@ AUDIO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".3gp", ".3gpp", ".3g2", ".webm", ".mkv", ".ogv", ".avi", ".wmv", ".flv"),
     *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts"),
 )
-# Programs that write WAV to a pipe cannot know its length, and declare about 2 GB or more.
-UNKNOWN_WAV_BYTES = 0x7FFF0000
+LIVE_BLOCK_SECONDS = 0.05
+# A segment may end this far past its recording, as times are often rounded up.
+OVERHANG_SECONDS = 0.5
 
 # Once glibc has freed a block this large, it reuses smaller ones. Until then, every recording's arrays fault in anew.
 np.empty(30 << 20, np.uint8)
@@ -54,6 +56,10 @@ class Source:
     end: float | None = None
     channel: int | None = None
 
+    @property
+    def is_segment(self) -> bool:
+        return bool(self.start) or self.end is not None
+
 
 Audio = StrPath | Source | bytes | bytearray | memoryview | IO[bytes] | np.ndarray | Sequence[float]
 
@@ -67,42 +73,49 @@ def read_audio(
     channel: int | None = None,
 ) -> np.ndarray:
     """Mono samples of `channel`, or else of the mix. `sample_rate` describes an array; a file states its own."""
-    blocks = read_blocks(
-        audio, sample_rate=sample_rate, target_rate=target_rate, max_seconds=max_seconds, channel=channel
-    )
-    return joined(list(blocks))
+    blocks = _read(audio, sample_rate, target_rate, max_seconds, channel, is_mixed=True)
+    return centred(joined(list(blocks))[:, 0])
 
 
-def read_blocks(
-    audio: Audio,
-    *,
-    sample_rate: float = SAMPLE_RATE,
-    target_rate: int = SAMPLE_RATE,
-    max_seconds: float = np.inf,
-    channel: int | None = None,
+def read_blocks(audio: Audio, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None) -> Iterator[np.ndarray]:
+    """Mono samples, a block at a time, with any offset left in."""
+    return (block[:, 0] for block in _read(audio, sample_rate, SAMPLE_RATE, np.inf, channel, is_mixed=True))
+
+
+def read_channel_blocks(
+    audio: Audio, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None
 ) -> Iterator[np.ndarray]:
-    """What `read_audio` gives, a block at a time."""
-    blocks = _chosen(_blocks(audio, sample_rate, max_seconds), chosen_channel(audio, channel))
-    for samples in resampled((Block(mix(samples)[:, None], rate) for samples, rate in blocks), target_rate):
-        yield samples[:, 0]
+    """Blocks shaped (samples, channels). In joined recordings, the number of channels may change."""
+    return _read(audio, sample_rate, SAMPLE_RATE, np.inf, channel, is_mixed=False)
 
 
 def read_channels(
     audio: Audio, *, sample_rate: float = SAMPLE_RATE, max_seconds: float = np.inf, channel: int | None = None
 ) -> dict[int | None, np.ndarray]:
     """The chosen channel under its number; or the mix under None and, if they differ, each channel under its own."""
-    if (channel := chosen_channel(audio, channel)) is not None:
-        return {channel: read_audio(audio, sample_rate=sample_rate, max_seconds=max_seconds, channel=channel)}
-    blocks, comparison = list(resampled(_blocks(audio, sample_rate, max_seconds), SAMPLE_RATE)), Comparison()
+    blocks, comparison = (
+        list(_read(audio, sample_rate, SAMPLE_RATE, max_seconds, channel, is_mixed=False)),
+        Comparison(),
+    )
     for block in blocks:
         comparison.add(block)
-    signals: dict[int | None, np.ndarray] = {None: joined([mix(block) for block in blocks])}
+    signals = {chosen_channel(audio, channel): centred(joined([mix(block) for block in blocks]))}
     for own in comparison.distinct():
-        signals[own + 1] = joined([widened(block, own + 1)[:, own] for block in blocks])
+        signals[own + 1] = centred(joined([widened(block, own + 1)[:, own] for block in blocks]))
     return signals
 
 
-def chosen_channel(audio: Audio, channel: int | None) -> int | None:
+def read_live(raw_rate: int, channel: int | None) -> Iterator[np.ndarray]:
+    """Standard input as it arrives, like `read_channel_blocks`. What is in no known format is raw 16-bit mono PCM."""
+    with naming("standard input"), open_location(STANDARD_INPUT) as reader:
+        if find_recording(reader, SNIFFED_BYTES):
+            blocks = decode(reader, block_seconds=LIVE_BLOCK_SECONDS)
+        else:
+            blocks = wav.read_samples(reader, wav.Layout(raw_rate), LIVE_BLOCK_SECONDS)
+        yield from resampled(_chosen(blocks, channel), SAMPLE_RATE)
+
+
+def chosen_channel(audio: object, channel: int | None) -> int | None:
     channel = audio.channel if channel is None and isinstance(audio, Source) else channel
     if channel is not None and not (isinstance(channel, int | np.integer) and channel >= 1):
         raise SiannError(f"there is no channel {channel!r}; channels are counted from 1")
@@ -116,117 +129,93 @@ def _chosen(blocks: Iterator[Block], channel: int | None) -> Iterator[Block]:
         yield Block(widened(samples, channel)[:, channel - 1 : channel] if channel else samples, rate)
 
 
-def _blocks(audio: Audio, sample_rate: float, max_seconds: float) -> Iterator[Block]:
-    if not isinstance(audio, str | os.PathLike | Source):
-        reader, rate = ArrayReader(), check_rate(sample_rate)
-        array, step = reader.shaped(audio), round(BLOCK_SECONDS * rate)  # type: ignore[arg-type]
-        _check_length("the array", len(array), rate, max_seconds)
-        yield from (Block(reader.scaled(array[i : i + step]), rate) for i in range(0, len(array), step))
-        return
-    source = audio if isinstance(audio, Source) else Source(os.fspath(audio))
-    with _open(source) as file:
-        first = min(round(source.start * file.samplerate), file.frames)
-        last = file.frames if source.end is None else round(source.end * file.samplerate)
-        if last > file.frames + file.samplerate // 2:
-            length = file.frames / file.samplerate
-            raise SiannError(f"{source.location}: ends at {length:.2f} s, before the segment does; correct `segments`")
-        count = min(last, file.frames) - first
-        _check_length(source.location, count, check_rate(file.samplerate), max_seconds)
-        if first:
-            file.seek(first)
-        for block in _file_blocks(file, count, source.location):
-            yield Block(scaled(block.reshape(len(block), -1)), file.samplerate)
-
-
 def wav_bytes(samples: np.ndarray, rate: int = SAMPLE_RATE) -> bytes:
     """16-bit WAV, the one form that Kaldi's programs read."""
+    import soundfile
+
     buffer = io.BytesIO()
     soundfile.write(buffer, np.clip(np.rint(samples * 32768), -32768, 32767).astype(np.int16), rate, format="WAV")
     return buffer.getvalue()
 
 
-def _check_length(name: str, count: int, rate: float, max_seconds: float) -> None:
-    if count <= 0:
-        raise SiannError(f"{name}: holds no audio; record or export it again")
-    if count > max_seconds * rate:
-        raise SiannError(f"{name}: longer than the limit of {max_seconds / 60:g} minutes; cut it with `segments`")
+def _read(
+    audio: Audio, sample_rate: float, target_rate: int, max_seconds: float, channel: int | None, *, is_mixed: bool
+) -> Iterator[np.ndarray]:
+    if isinstance(audio, str | os.PathLike):
+        audio = Source(os.fsdecode(audio))
+    if isinstance(audio, Source):
+        name, blocks = audio.location, _source_blocks(audio, target_rate, max_seconds)
+    elif (data := as_bytes(audio)) is not None:
+        name, blocks = "the bytes", _object_blocks(io.BytesIO(data), "the bytes", max_seconds)
+    elif hasattr(audio, "read"):
+        name = str(getattr(audio, "name", None) or "the file object")
+        blocks = _object_blocks(audio, name, max_seconds)
+    else:
+        name, blocks = "the array", _array_blocks(audio, sample_rate, max_seconds)
+    blocks = _chosen(_limited(blocks, max_seconds), chosen_channel(audio, channel))
+    if is_mixed:
+        blocks = (Block(mix(samples)[:, None], rate) for samples, rate in blocks)
+    with naming(name):
+        yield from resampled(blocks, target_rate)
 
 
-def _file_blocks(file: soundfile.SoundFile, count: int, name: str) -> Iterator[np.ndarray]:
-    # NumPy turns integers into floats several times as fast as libsndfile does.
-    left, dtype = count, "int16" if file.subtype == "PCM_16" else "float32"
-    while left > 0 and len(block := file.read(min(left, BLOCK_SECONDS * file.samplerate), dtype=dtype)):
-        left -= len(block)
+def _limited(blocks: Iterator[Block], max_seconds: float) -> Iterator[Block]:
+    seconds = 0.0
+    for block in blocks:
+        if (seconds := seconds + len(block.samples) / block.rate) > max_seconds + 1e-6:
+            raise too_long(max_seconds)
         yield block
-    # The length of an MP3 file without an index is only an estimate.
-    if left > (0.05 * count + 2304 if file.format == "MP3" else 0):
-        raise _truncated(name)
+    if seconds < 1 / SAMPLE_RATE:
+        raise AudioError("holds no audio; record or export it again")
 
 
-def _truncated(name: str) -> SiannError:
-    return SiannError(f"{name}: truncated or damaged; copy or export it again")
+def _array_blocks(samples: Any, sample_rate: float, max_seconds: float) -> Iterator[Block]:
+    reader, rate = ArrayReader(), check_rate(sample_rate)
+    array, step = reader.shaped(samples), round(BLOCK_SECONDS * rate)
+    if len(array) > max_seconds * rate:
+        raise too_long(max_seconds)
+    for first in range(0, len(array), step):
+        yield Block(reader.scaled(array[first : first + step]), rate)
 
 
-@contextmanager
-def _open(source: Source) -> Iterator[soundfile.SoundFile]:
-    name = source.location
-    with _command_output(source) if source.is_command else _open_file(name) as stream:
-        try:
-            file = soundfile.SoundFile(stream.fileno(), closefd=False)
-        except soundfile.LibsndfileError:
-            remedy = f"ffmpeg -i {shlex.quote(name)} {shlex.quote(str(Path(name).with_suffix('.converted.wav')))}"
-            raise SiannError(
-                f"{name}: damaged, or not WAV, FLAC, MP3, Ogg, Opus or plain SPHERE; "
-                + ("make the command write WAV" if source.is_command else f"convert it with: {remedy}")
-            ) from None
-        with file:
-            if not source.is_command and _is_cut_short(file, os.fstat(stream.fileno()).st_size):
-                raise _truncated(name)
-            try:
-                yield file
-            except soundfile.LibsndfileError:
-                raise _truncated(name) from None
+def _object_blocks(file: Any, name: str, max_seconds: float) -> Iterator[Block]:
+    yield from decode(open_object(file, name), max_seconds=max_seconds)
 
 
-def _is_cut_short(file: soundfile.SoundFile, size: int) -> bool:
-    """libsndfile reads what is left of such a file, and says so only in its log."""
-    declared = re.search(r"^data : (\d+) \(should be", file.extra_info, re.MULTILINE)
-    if declared:
-        return size < int(declared[1]) < UNKNOWN_WAV_BYTES
-    return bool(re.search("lacks an end-of-stream|ended unexpectedly|Junk after the last page", file.extra_info))
+def _source_blocks(source: Source, target_rate: int, max_seconds: float) -> Iterator[Block]:
+    if source.is_segment:
+        if source.end is not None and source.end - source.start > max_seconds + OVERHANG_SECONDS:
+            raise too_long(max_seconds)
+        yield from _segment_blocks(source, target_rate)
+    else:
+        with open_location(source.location, source.is_command) as reader:
+            yield from decode(reader, max_seconds=max_seconds, is_command=source.is_command)
 
 
-def _open_file(path: str) -> IO[bytes]:
-    try:
-        if not Path(path).stat().st_size and Path(path).is_file():
-            raise SiannError(f"{path}: the file is empty; record or copy it again")
-        return Path(path).open("rb", buffering=0)
-    except OSError as error:
-        raise SiannError(f"{path}: {error.strerror}; check the path") from None
-
-
-def _command_output(source: Source) -> AbstractContextManager[IO[bytes]]:
-    if not source.start and source.end is None:
-        return _run(source.location)
-    output = _latest_output(source.location, os.getpid())
-    output.seek(0)
-    return nullcontext(output)
-
-
-@lru_cache(maxsize=1)
-def _latest_output(command: str, process: int) -> IO[bytes]:
-    """One run serves all of a recording's segments. Each process has its own, as forks share a file's position."""
-    return _run(command)
-
-
-def _run(command: str) -> IO[bytes]:
-    # A file, not a pipe: it can be sought in, and a long recording need not fit in memory.
-    output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115  # The caller closes it.
-    done = subprocess.run(
-        ["bash", "-o", "pipefail", "-c", command], stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE
+def _segment_blocks(source: Source, target_rate: int) -> Iterator[Block]:
+    path, version = Path(split_offset(source.location)[0]), None
+    if not source.is_command and os.path.isfile(path):  # noqa: PTH113  # This one takes a name of any length.
+        version = (status := path.stat()).st_ino, status.st_mtime_ns, status.st_size
+        with open_location(source.location) as reader:
+            layout = wav.read_header(reader) if kind_at(reader) == "wav" else None
+            if layout and (frames := wav.count_frames(reader, layout)) is not None:
+                _check_end(source, frames / layout.rate)
+                first, last = (int(min(frames, sample)) for sample in _span(source, layout.rate))
+                reader.skip(first * layout.stride)
+                yield from wav.read_samples(reader, layout, BLOCK_SECONDS, max(0, last - first) * layout.stride)
+                return
+    whole = Source(source.location, source.is_command)
+    spool = spool_for(
+        (whole, version, target_rate), lambda: _read(whole, SAMPLE_RATE, target_rate, np.inf, None, is_mixed=False)
     )
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise SiannError(f"`{command}` failed with status {done.returncode}: {reason}")
-    output.seek(0)
-    return output
+    yield from (Block(samples, target_rate) for samples in spool.read(*_span(source, target_rate)))
+    _check_end(source, spool.length / target_rate)
+
+
+def _span(source: Source, rate: int) -> tuple[int, float]:
+    return round(source.start * rate), math.inf if source.end is None else round(source.end * rate)
+
+
+def _check_end(source: Source, seconds: float) -> None:
+    if (source.start if source.end is None else source.end) > seconds + OVERHANG_SECONDS:
+        raise AudioError(f"ends at {seconds:.2f} s, before the segment does; correct `segments`")

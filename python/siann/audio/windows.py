@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from siann.audio.channels import joined
+
 HOP = 160
 FRAME_SECONDS = 0.01
 
@@ -42,7 +44,7 @@ class Windower:
             yield Window(self._joined(), self._first, slice(self._next - self._first, -(-self._held // self._hop)))
 
     def _joined(self) -> np.ndarray:
-        return self._chunks[0] if len(self._chunks) == 1 else np.concatenate(self._chunks)
+        return joined(self._chunks)
 
 
 def sliding_windows(

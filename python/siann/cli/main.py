@@ -13,9 +13,12 @@ from siann.errors import SiannError
 app = new_app("English lexical stress and Taiwanese keyword spotting.")
 
 OneAudio = Annotated[
-    Path | None, Argument(metavar="AUDIO", help="WAV, FLAC, MP3, Ogg, Opus or SPHERE.", show_default=False)
+    Path | None,
+    Argument(metavar="AUDIO", help="An audio file, or a folder of them with transcripts.", show_default=False),
 ]
-ManyAudio = Annotated[list[Path] | None, Argument(metavar="AUDIO...", help="Audio files.", show_default=False)]
+ManyAudio = Annotated[
+    list[Path] | None, Argument(metavar="AUDIO...", help="Audio files or folders.", show_default=False)
+]
 Text = Annotated[
     str | None, Argument(metavar="TEXT", help="What is said, or a .txt or .lab file that holds it.", show_default=False)
 ]
@@ -67,17 +70,17 @@ def stress(
     from siann.reports.stress_output import write_stress
     from siann.stress.detector import StressDetector
 
-    batch = Batch([audio] if audio else [], data, jobs, needs_text=True, text=text, channel=channel)
-    batch.check_output(form, output_dir)
-    write_stress(StressDetector(model, method=method, lexicon=lexicon), batch, form, output_dir, plot)
-    batch.finish()
+    with Batch([audio] if audio else [], data, jobs, needs_text=True, text=text, channel=channel) as batch:
+        batch.check_output(form, output_dir)
+        write_stress(StressDetector(model, method=method, lexicon=lexicon), batch, form, output_dir, plot)
 
 
 @app.command()
 def spot(
     keywords: Annotated[Path, Option(help="One keyword on each line, or a NIST kwlist.", show_default=False)],
     audio: Annotated[
-        list[Path] | None, Argument(metavar="AUDIO...", help="Audio files, or - for raw PCM on standard input.")
+        list[Path] | None,
+        Argument(metavar="AUDIO...", help="Audio files or folders, or - for live audio on standard input."),
     ] = None,
     data: Data = None,
     model: Model = "tw",
@@ -87,7 +90,9 @@ def spot(
         float, Option(min=0, max=1, help="The least score accepted, where a keyword has no own.")
     ] = 0.5,
     lexicon: Lexicon = None,
-    rate: Annotated[int, Option(min=1, help="Of the 16-bit little-endian mono PCM on standard input.")] = 16000,
+    rate: Annotated[
+        int, Option(min=4000, max=768000, help="Of raw 16-bit little-endian mono PCM on standard input.")
+    ] = 16000,
     form: Annotated[
         Literal["tsv", "json", "ctm", "textgrid", "kwslist"], Option("--format", case_sensitive=False)
     ] = "tsv",
@@ -100,12 +105,10 @@ def spot(
     from siann.reports.batch import Batch
     from siann.reports.hit_output import write_hits
 
-    batch = Batch(audio or [], data, jobs, channel=channel)
-    batch.check_output(form, output_dir)
-    pcm_rate = rate if batch.take_standard_input() else None
-    spotter = Spotter(keywords, model, method=method, threshold=threshold, near_misses=show_all, lexicon=lexicon)
-    write_hits(spotter, batch, form, output_dir, kwlist=keywords.name, pcm_rate=pcm_rate, measures=show_all)
-    batch.finish()
+    with Batch(audio or [], data, jobs, channel=channel) as batch:
+        batch.check_output(form, output_dir)
+        spotter = Spotter(keywords, model, method=method, threshold=threshold, near_misses=show_all, lexicon=lexicon)
+        write_hits(spotter, batch, form, output_dir, kwlist=keywords.name, raw_rate=rate, measures=show_all)
 
 
 @app.command()
@@ -126,10 +129,9 @@ def align(
     from siann.reports.alignment_output import write_alignments
     from siann.reports.batch import Batch
 
-    batch = Batch([audio] if audio else [], data, jobs, needs_text=True, text=text, channel=channel)
-    batch.check_output(form, output_dir)
-    write_alignments(Aligner(model, lexicon=lexicon), batch, level, form, output_dir)
-    batch.finish()
+    with Batch([audio] if audio else [], data, jobs, needs_text=True, text=text, channel=channel) as batch:
+        batch.check_output(form, output_dir)
+        write_alignments(Aligner(model, lexicon=lexicon), batch, level, form, output_dir)
 
 
 @app.command()
@@ -144,9 +146,8 @@ def pitch(
     from siann.reports.batch import Batch
     from siann.reports.pitch_output import write_pitch
 
-    batch = Batch(audio or [], data, jobs, channel=channel)
-    write_pitch(batch, form)
-    batch.finish()
+    with Batch(audio or [], data, jobs, channel=channel) as batch:
+        write_pitch(batch, form)
 
 
 @app.command()

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import warnings
 
 import typer
 
@@ -20,6 +21,7 @@ def run(app: typer.Typer) -> None:
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_, **__: f"{message}\n"
     try:
         app()
     except SiannError as error:

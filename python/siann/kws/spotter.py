@@ -1,15 +1,17 @@
 """Finding keywords in recordings and in live audio."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from siann.acoustic.model import AcousticModel
-from siann.audio.channels import mix
-from siann.audio.samples import ArrayReader, Block, Resampler
-from siann.audio.source import SAMPLE_RATE, Audio, read_blocks
-from siann.audio.windows import FRAME_SECONDS, Window, Windower
+from siann.audio.channels import Comparison, locate, mix
+from siann.audio.chunks import Chunk, ChunkReader
+from siann.audio.offsets import centred
+from siann.audio.source import SAMPLE_RATE, Audio, Source, chosen_channel, read_channel_blocks
+from siann.audio.windows import FRAME_SECONDS, HOP, Window, Windower
 from siann.errors import SiannError
 from siann.files import StrPath
 from siann.kws.engine import EVERY_FRAME, Engine
@@ -32,6 +34,8 @@ SHARED_FRAMES = 8
 
 @dataclass(frozen=True)
 class Hit:
+    """`channel` counts from 1. It is None where the channels carry the same sound, unless one was chosen."""
+
     keyword: str
     start: float
     end: float
@@ -39,6 +43,7 @@ class Hit:
     accepted: bool
     label: str
     measures: dict[str, float]
+    channel: int | None = None
 
 
 class Spotter:
@@ -70,16 +75,24 @@ class Spotter:
         self._engine, self._settings = Engine(self.keywords, self.units, arrays), arrays["methods"][self.method]
         self._thresholds = np.array([threshold if k.threshold is None else k.threshold for k in self.keywords])
         self._near_misses = near_misses
-        self._frames_before = FRAMES_BEFORE + FRAMES_PER_PHONE * int(np.diff(self._engine.paths.phone_offsets).max())
+        self.frames_before = FRAMES_BEFORE + FRAMES_PER_PHONE * int(np.diff(self._engine.paths.phone_offsets).max())
 
-    def spot(self, audio: Audio, *, sample_rate: int = SAMPLE_RATE) -> list[Hit]:
+    def spot(self, audio: Audio, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None) -> list[Hit]:
         """The hits in a file of any length, or in an array sampled at `sample_rate`, in order of time."""
-        stream = Stream(self, Windower(before=self._frames_before, **FILE_WINDOW), SAMPLE_RATE)
-        hits = [hit for block in read_blocks(audio, sample_rate=sample_rate) for hit in stream.feed(block)]
-        return sorted(hits + stream.finish(), key=lambda hit: hit.start)
+        return self.spot_blocks(read_channel_blocks(audio, sample_rate=sample_rate, channel=channel), audio, channel)
 
-    def stream(self, *, sample_rate: int = SAMPLE_RATE) -> "Stream":
-        return Stream(self, Windower(before=self._frames_before, **STREAM_WINDOW), sample_rate)
+    def spot_blocks(self, blocks: Iterable[np.ndarray], audio: Audio, channel: int | None = None) -> list[Hit]:
+        """`spot`, on as many of the blocks of `audio` as are given."""
+        search = Search(self, FILE_WINDOW, channel := chosen_channel(audio, channel))
+        hits = sorted(search.all(blocks), key=lambda hit: hit.start)
+        # A channel that never has a rival is a recording's only signal. In a segment, it is one speaker's turn.
+        is_segment = isinstance(audio, Source) and audio.is_segment
+        if channel or is_segment or search.comparison.distinct():
+            return hits
+        return [replace(hit, channel=None) if hit.channel else hit for hit in hits]
+
+    def stream(self, *, sample_rate: float = SAMPLE_RATE) -> "Stream":
+        return Stream(self, sample_rate)
 
     def search(self, hearing: Hearing, ends: slice = EVERY_FRAME) -> np.ndarray:
         """The scored evidence of each hit that ends within the frames `ends`."""
@@ -116,38 +129,82 @@ class Spotter:
 
 
 class Stream:
-    """Takes audio in chunks of any size, and returns each hit once."""
+    """Takes audio in chunks of any size, as arrays or as bytes of 16-bit mono PCM, and returns each hit once."""
 
-    def __init__(self, spotter: Spotter, windower: Windower, sample_rate: int) -> None:
-        self._spotter, self._windower, self._resampler = spotter, windower, Resampler(SAMPLE_RATE)
-        self._reader, self._rate = ArrayReader(), sample_rate
-        self._latest: dict[tuple[str, str], Hit] = {}
+    def __init__(self, spotter: Spotter, sample_rate: float) -> None:
+        self._reader, self._search = ChunkReader(sample_rate), Search(spotter, STREAM_WINDOW)
 
-    def feed(self, samples: np.ndarray) -> list[Hit]:
-        block = Block(self._reader.scaled(self._reader.shaped(samples)), self._rate)
-        return self._hear(self._resampler.feed(block))
+    def feed(self, samples: Chunk) -> list[Hit]:
+        return list(self._search.feed(self._reader.feed(samples)))
 
     def finish(self) -> list[Hit]:
-        return [*self._hear(self._resampler.finish()), *self._search(self._windower.finish())]
+        return list(self._search.all(self._reader.finish()))
 
-    def _hear(self, blocks: Iterable[np.ndarray]) -> list[Hit]:
-        return [hit for block in blocks for hit in self._search(self._windower.feed(mix(block)))]
 
-    def _search(self, windows: Iterable[Window]) -> Iterator[Hit]:
-        spotter = self._spotter
-        for window in windows:
-            hearing = Hearing(spotter.units, spotter.model, window.samples)
-            hits = spotter.hits(
-                spotter.search(hearing, slice(window.core.start - SHARED_FRAMES, window.core.stop)), window.first
-            )
-            earlier = dict(self._latest)
-            for hit in sorted(hits, key=lambda hit: hit.end):
-                before = earlier.get((hit.keyword, hit.label))
-                if before and _overlap(before, hit) and (before.accepted or not hit.accepted):
-                    continue
-                if hit.accepted or not (before and before.accepted and before.end > hit.start):
-                    self._latest[hit.keyword, hit.label] = hit
-                yield hit
+# A hit, and the channels on which it was heard.
+Heard = tuple[Hit, set[int]]
+
+
+class Search:
+    """One pass through a recording's blocks. `channel` names them, if they are a single channel that was chosen."""
+
+    def __init__(self, spotter: Spotter, window: dict[str, int], channel: int | None = None) -> None:
+        self._spotter, self._windower = spotter, Windower(before=spotter.frames_before, **window)
+        self._channel, self.comparison = channel, Comparison()
+        self._latest: dict[tuple[str, str, int], Hit] = {}
+
+    def feed(self, blocks: Iterable[np.ndarray]) -> Iterator[Hit]:
+        for block in blocks:
+            for window in self._windower.feed(block):
+                yield from self._new_hits(window)
+
+    def all(self, blocks: Iterable[np.ndarray]) -> Iterator[Hit]:
+        """The hits in these blocks, which are the last."""
+        yield from self.feed(blocks)
+        for window in self._windower.finish():
+            yield from self._new_hits(window)
+
+    def _new_hits(self, window: Window) -> Iterator[Hit]:
+        groups = [self._hear(window, group) for group in self.comparison.add(window.samples)]
+        earlier = dict(self._latest)
+        for hit, channels in sorted(_without_crosstalk(groups), key=lambda heard: (heard[0].end, heard[0].start)):
+            keys = [(hit.keyword, hit.label, channel) for channel in channels]
+            befores = [earlier[key] for key in keys if key in earlier]
+            if any(_overlap(before, hit) and (before.accepted or not hit.accepted) for before in befores):
+                continue
+            if hit.accepted or not any(before.accepted and before.end > hit.start for before in befores):
+                self._latest |= dict.fromkeys(keys, hit)
+            yield hit
+
+    def _hear(self, window: Window, group: list[int]) -> list[Heard]:
+        spotter, count = self._spotter, window.samples.shape[1]
+        samples = mix(window.samples if len(group) == count else window.samples[:, group])
+        rows = spotter.search(
+            Hearing(spotter.units, spotter.model, centred(samples)),
+            slice(window.core.start - SHARED_FRAMES, window.core.stop),
+        )
+        hits = spotter.hits(rows, window.first)
+        if count == 1:
+            return [(replace(hit, channel=self._channel) if self._channel else hit, {0}) for hit in hits]
+        heard = []
+        for hit in hits:
+            first, last = ((round(time / FRAME_SECONDS) - window.first) * HOP for time in (hit.start, hit.end))
+            origin, channels = locate(window.samples[first:last], group)
+            heard.append((replace(hit, channel=None if origin is None else origin + 1), channels))
+        return heard
+
+
+def _without_crosstalk(groups: list[list[Heard]]) -> list[Heard]:
+    """One speaker may reach several microphones. Of the hits that this gives, the best stays."""
+    if len(groups) == 1:
+        return groups[0]
+    kept: dict[tuple[str, str], list[tuple[int, Heard]]] = defaultdict(list)
+    found = [(number, heard) for number, group in enumerate(groups) for heard in group]
+    for number, (hit, channels) in sorted(found, key=lambda item: -item[1][0].score):
+        rivals = kept[hit.keyword, hit.label]
+        if not any(own != number and channels & shared and _overlap(hit, rival) for own, (rival, shared) in rivals):
+            rivals.append((number, (hit, channels)))
+    return [heard for rivals in kept.values() for _, heard in rivals]
 
 
 def _overlap(a: Hit, b: Hit) -> bool:

@@ -1,18 +1,16 @@
 """The recordings that a command was given, and running it over them so that one bad file stops no other."""
 
-import os
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
-from siann.audio.source import Source
+from siann import stopping
 from siann.errors import Problem, SiannError
-from siann.files import read_text
 from siann.kaldi.data import Utterance, read_data_dir, read_values
 from siann.parallel import parallel_map
+from siann.reports.inputs import is_folder, list_recordings, list_transcribed, transcript
 from siann.reports.intervals import textgrid_path
 from siann.reports.rows import Row
 
@@ -20,6 +18,8 @@ Result = TypeVar("Result")
 
 
 class Batch:
+    """Within `with`, a signal ends the work early. Leaving it sets the exit status."""
+
     def __init__(
         self,
         files: Sequence[Path],
@@ -30,40 +30,36 @@ class Batch:
         text: str | None = None,
         channel: int | None = None,
     ) -> None:
-        if bool(files) == bool(data) or (files and needs_text and text is None):
-            raise SiannError(
-                f"give either {'an audio file and its text' if needs_text else 'audio files'}, or --data DIR"
-            )
+        has_transcripts = needs_text and bool(files) and is_folder(files[0])
+        if bool(files) == bool(data) or (files and needs_text and (text is None) != has_transcripts):
+            wanted = "an audio file and its text, a folder of audio with transcripts" if needs_text else "audio files"
+            raise SiannError(f"give either {wanted}, or --data DIR")
         self.jobs, self.failures, self.channels = jobs, 0, {}
+        self.is_standard_input = Path("-") in files
+        # Those that have given a result so far, in order.
+        self.recordings: dict[str, None] = {}
         if data:
-            self.utterances, problems = read_data_dir(data, needs_text=needs_text)
-            self.utterances = [replace(u, source=replace(u.source, channel=channel)) for u in self.utterances]
-            for problem in problems:
-                self.fail(problem)
+            utterances, problems = read_data_dir(data, needs_text=needs_text)
             if (data / "reco2file_and_channel").exists():
                 listed = read_values(data / "reco2file_and_channel").items()
                 self.channels = {key: value.split() for key, value in listed if len(value.split()) == 2}
-            return
-        if text and text.lower().endswith((".txt", ".lab")) and (" " not in text or os.access(text, os.F_OK)):
-            text = read_text(text)
-        stems = Counter(path.stem for path in set(files))
-        names = {path: path.stem if stems[path.stem] == 1 else str(path) for path in files}
-        self.utterances = [
-            Utterance(name, Source(str(path), channel=channel), text or "", name, name) for path, name in names.items()
-        ]
+        else:
+            utterances, problems = list_transcribed(files[0]) if has_transcripts else list_recordings(files)
+        if text is not None:
+            utterances = [replace(utterances[0], text=transcript(text))]
+        self.utterances = [replace(u, source=replace(u.source, channel=channel)) if channel else u for u in utterances]
+        for problem in problems:
+            self.fail(problem)
 
-    @property
-    def recordings(self) -> list[str]:
-        return list(dict.fromkeys(utterance.recording for utterance in self.utterances))
+    def __enter__(self) -> Self:
+        stopping.listen()
+        return self
 
-    def take_standard_input(self) -> bool:
-        """Whether `-` was given in place of files. If so, it is named `stdin`."""
-        if all(utterance.source.location != "-" for utterance in self.utterances):
-            return False
-        if len(self.utterances) > 1:
-            raise SiannError("- reads standard input, and cannot be given with files")
-        self.utterances = [Utterance("stdin", Source("-"), "", "stdin", "stdin")]
-        return True
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is None:
+            stopping.exit_if_stopped()
+            if self.failures:
+                raise SiannError(f"{self.failures} could not be processed")
 
     def each(self, function: Callable[[Utterance], Result]) -> Iterator[tuple[Utterance, Result]]:
         def attempt(utterance: Utterance) -> Result | SiannError:
@@ -77,10 +73,11 @@ class Batch:
     def successes(
         self, utterances: Sequence[Utterance], results: Iterator[Result | SiannError]
     ) -> Iterator[tuple[Utterance, Result]]:
-        for utterance, result in zip(utterances, results, strict=True):
+        for utterance, result in stopping.until_stopped(zip(utterances, results, strict=True)):
             if isinstance(result, SiannError):
                 self.fail(Problem(utterance.id, str(result)))
             else:
+                self.recordings[utterance.recording] = None
                 yield utterance, result
 
     def fail(self, problem: Problem) -> None:
@@ -89,16 +86,13 @@ class Batch:
 
     def check_output(self, form: str, folder: Path | None) -> None:
         """Before any work is done."""
+        names = dict.fromkeys(utterance.recording for utterance in self.utterances)
         if folder and form != "textgrid":
             raise SiannError("--output-dir is for --format textgrid; other formats go to standard output")
-        if form == "textgrid" and not folder and len(self.recordings) > 1:
+        if form == "textgrid" and not folder and len(names) > 1:
             raise SiannError("a TextGrid holds one recording; give --output-dir for several")
-        if folder and (taken := [path for name in self.recordings if (path := textgrid_path(folder, name)).exists()]):
+        if folder and (taken := [path for name in names if (path := textgrid_path(folder, name)).exists()]):
             raise SiannError(f"{taken[0]}: already exists, and may hold your own work; give another --output-dir")
-
-    def finish(self) -> None:
-        if self.failures:
-            raise SiannError(f"{self.failures} could not be processed")
 
 
 def with_warnings(results: Iterator[tuple[Utterance, tuple[list[Row], list[str]]]]) -> Iterator[Row]:

@@ -1,20 +1,21 @@
 """What `siann spot` writes for a batch of recordings, or for live audio."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from siann.errors import SiannError
+from siann.audio.source import Source, read_channel_blocks, read_live
+from siann.errors import Problem, SiannError
 from siann.kaldi.timings import Interval
 from siann.kws.keywords import describe, short_keyword_warnings
-from siann.kws.spotter import SHOWN_MEASURES, Hit, Spotter
+from siann.kws.spotter import SHOWN_MEASURES, STREAM_WINDOW, Hit, Search, Spotter
 from siann.reports import rows as writers
 from siann.reports.batch import Batch
-from siann.reports.rows import hit_row
+from siann.reports.rows import Row, hit_row
+from siann.stopping import interruptible, until_stopped
 
-PCM_CHUNK_BYTES = 1 << 16
 PRONUNCIATIONS_SHOWN = 50
 
 
@@ -25,7 +26,7 @@ def write_hits(
     folder: Path | None,
     *,
     kwlist: str,
-    pcm_rate: int | None,
+    raw_rate: int,
     measures: bool,
 ) -> None:
     notes = [
@@ -34,23 +35,15 @@ def write_hits(
     if len(spotter.keywords) > PRONUNCIATIONS_SHOWN:
         notes.append(f"and {len(spotter.keywords) - PRONUNCIATIONS_SHOWN} more keywords, which `siann validate` shows")
     print(*notes, *short_keyword_warnings(spotter.keywords), sep="\n", file=sys.stderr)
-    if pcm_rate:
+    if batch.is_standard_input:
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-        rows = (hit_row(batch.utterances[0], hit) for hit in _listen(spotter, pcm_rate))
+        rows = _listen(spotter, batch, raw_rate)
     else:
-        rows = (
-            hit_row(utterance, hit) for utterance, hits in batch.each(lambda u: spotter.spot(u.source)) for hit in hits
-        )
+        found = batch.each(lambda utterance: _spot(spotter, utterance.source))
+        rows = (hit_row(utterance, hit) for utterance, hits in found for hit in hits)
     if form == "textgrid":
-        intervals = (
-            (
-                row["recording"],
-                "hits" if row["accepted"] else "rejected",
-                Interval(row["start"], row["end"], row["keyword"]),
-            )
-            for row in rows
-        )
-        writers.write_textgrids(intervals, batch.recordings, ("hits", "rejected") if measures else ("hits",), folder)
+        tiers = ("hits", "rejected") if measures else ("hits",)
+        writers.write_textgrids(_intervals(rows), batch.recordings, tiers, folder)
     elif form == "kwslist":
         sys.stdout.write(writers.kwslist_text(rows, spotter.keywords, kwlist, spotter.language.code, batch.channels))
     elif form == "json":
@@ -58,18 +51,35 @@ def write_hits(
     elif form == "ctm":
         writers.write_ctm(rows, "keyword", batch.channels, sys.stdout)
     else:
-        writers.write_tsv(rows, (*writers.HIT_COLUMNS, "recording", *(SHOWN_MEASURES if measures else ())), sys.stdout)
+        writers.write_tsv(
+            rows, (*writers.HIT_COLUMNS, "recording", *(SHOWN_MEASURES if measures else ()), "channel"), sys.stdout
+        )
 
 
-def _listen(spotter: Spotter, rate: int) -> Iterator[Hit]:
-    stream, held, is_first = spotter.stream(sample_rate=rate), b"", True
-    while chunk := sys.stdin.buffer.read1(PCM_CHUNK_BYTES):  # type: ignore[union-attr]
-        if is_first and chunk[:4] in (b"RIFF", b"OggS", b"fLaC"):
-            raise SiannError(
-                "standard input must be raw PCM, as from: sox in.wav -t raw -e signed -b 16 -c 1 -r 16000 -"
-            )
-        held, is_first = held + chunk, False
-        whole = len(held) // 2
-        yield from stream.feed(np.frombuffer(held, "<i2", whole))
-        held = held[2 * whole :]
-    yield from stream.finish()
+def _spot(spotter: Spotter, source: Source) -> list[Hit]:
+    """If interrupted, the hits so far."""
+    with interruptible(False):
+        return spotter.spot_blocks(until_stopped(read_channel_blocks(source)), source)
+
+
+def _listen(spotter: Spotter, batch: Batch, raw_rate: int) -> Iterator[Row]:
+    (utterance,) = batch.utterances
+
+    def blocks() -> Iterator[np.ndarray]:
+        # Live audio cannot be given again, so what came before a fault is still searched and written.
+        try:
+            for block in until_stopped(read_live(raw_rate, utterance.source.channel)):
+                batch.recordings[utterance.recording] = None
+                yield block
+        except SiannError as error:
+            batch.fail(Problem(utterance.id, str(error)))
+        else:
+            batch.recordings[utterance.recording] = None
+
+    return (hit_row(utterance, hit) for hit in Search(spotter, STREAM_WINDOW, utterance.source.channel).all(blocks()))
+
+
+def _intervals(rows: Iterable[Row]) -> Iterator[tuple[str, str, Interval]]:
+    for row in rows:
+        label = row["keyword"] + (f" (channel {row['channel']})" if row["channel"] else "")
+        yield row["recording"], "hits" if row["accepted"] else "rejected", Interval(row["start"], row["end"], label)

@@ -32,9 +32,10 @@ def textgrid_text(tiers: Mapping[str, Iterable[Interval]]) -> str:
     for name, tier in rounded.items():
         for number, layer in enumerate(_layers(tier), 1):
             grid.addTier(textgrid.IntervalTier(name if number == 1 else f"{name} {number}", layer, 0, end))
-    with tempfile.NamedTemporaryFile() as file:
-        grid.save(file.name, "long_textgrid", includeBlankSpaces=True)
-        return Path(file.name).read_text(encoding="utf-8")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "grid")
+        grid.save(str(path), "long_textgrid", includeBlankSpaces=True)
+        return path.read_text(encoding="utf-8")
 
 
 def textgrid_path(folder: Path, recording: str) -> Path:

@@ -69,8 +69,12 @@ def write_json_rows(rows: Iterable[Row], stream: TextIO) -> None:
     """One array, with a row on each line."""
     stream.write("[")
     for number, row in enumerate(rows):
-        stream.write(("," if number else "") + "\n" + json.dumps(row, ensure_ascii=False))
+        stream.write(("," if number else "") + json_line(row))
     stream.write("\n]\n")
+
+
+def json_line(row: Row) -> str:
+    return "\n" + json.dumps(row, ensure_ascii=False)
 
 
 def write_ctm(rows: Iterable[Row], token: str, channels: Mapping[str, Sequence[str]], stream: TextIO) -> None:
@@ -91,11 +95,15 @@ def _file_and_channel(row: Row, channels: Mapping[str, Sequence[str]]) -> tuple[
 def write_textgrids(
     labelled: Iterable[tuple[str, str, Interval]], recordings: Iterable[str], tiers: Sequence[str], folder: Path | None
 ) -> None:
-    """From (recording, tier, interval). One file for each recording in `folder`, or standard output without one."""
-    grids: dict[str, dict[str, list[Interval]]] = {recording: {tier: [] for tier in tiers} for recording in recordings}
+    """From (recording, tier, interval). One file for each recording in `folder`, or standard output without one.
+
+    `recordings` is read last, so it may grow while `labelled` is made. Those without an interval get an empty grid.
+    """
+    grids: dict[str, dict[str, list[Interval]]] = defaultdict(lambda: {tier: [] for tier in tiers})
     for recording, tier, interval in labelled:
         grids[recording][tier].append(interval)
-    for recording, own in grids.items():
+    for recording in dict.fromkeys([*recordings, *grids]):
+        own = grids[recording]
         if folder:
             write_text(textgrid_path(folder, recording), textgrid_text(own))
         else:
