@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs a batch of jobs on this machine, no more at once than it has cores. Memory options are for clusters."""
+"""Runs a batch of jobs on this machine, no more at once than it has cores. Options for clusters are ignored."""
 
 import os
 import subprocess
@@ -13,7 +13,7 @@ SECONDS_BETWEEN_REPORTS = 30
 
 def run(batch: Batch) -> None:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    limit = int(batch.options.get("max-jobs-run", max(1, cores // int(batch.options.get("num-threads", 1)))))
+    limit = int(batch.options.get("max-jobs-run") or max(1, cores // int(batch.options.get("num-threads") or 1)))
     waiting = list(batch.numbers)
     running: dict[int, subprocess.Popen[bytes]] = {}
     last_report = time.monotonic()
@@ -31,6 +31,8 @@ def run(batch: Batch) -> None:
 
 if __name__ == "__main__":
     jobs = parse_batch(sys.argv[1:])
+    if "test-only" in jobs.options:
+        sys.exit()
     try:
         jobs.clear_logs()
         run(jobs)
