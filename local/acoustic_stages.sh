@@ -1,6 +1,22 @@
 # shellcheck shell=bash disable=SC2154,SC2034  # The recipe sets the options, and uses what is set here.
 # Stages 0 to 5, which both recipes share: from a corpus to a GMM and a network, each as a model folder.
 
+shared_stages_file=${BASH_SOURCE[0]}  # --help lists the stages from it.
+
+shared_stages() {
+  stage 0 corpus "Prepare the corpus" --reads "$corpus" "$more_train" "$unseen" "${labels:-}" "${lexicon:-}" \
+    --options "corpus=${corpus##*/}" "dict=${dict:+given}" "lang=${lang:+given}" \
+    --writes "$data"/{train,dev,test}/{wav.scp,text,utt2spk,spk2utt} "$data"/{labels.tsv,left_out.txt}
+  stage 1 lang "Make the lexicon and lang directory" --after 0 --reads "$dict" "$lang" \
+    --options "unknown-word=$unknown_word" --writes "$data"/lang/{words.txt,phones.txt,L.fst,topo}
+  stage 2 features "Compute MFCCs and CMVN" --after 0 --reads "$mfcc_config" "$pitch_config" \
+    --options "pitch=$pitch" --writes "$data"/{train,dev,test}/{feats.scp,cmvn.scp,utt2dur}
+  stage 3 gmm "Train the GMM-HMMs" --after 0 1 2 --reads "$gmm" --writes "$exp/kaldi/final"
+  stage 4 align "Align to CTM and TextGrid" --after 3 --writes "$exp"/ali/{train,dev,test}/{words,phones}.ctm
+  stage 5 network "Train the network" --after 4 --reads "${share_with:+$share_with/network/examples/examples.json}" \
+    "${network:+$network/network/training}" --options "epochs=$epochs" --writes "$exp/network/examples/examples.json"
+}
+
 # Paths that users give are relative to where they stand; a recipe works in its own folder.
 start_recipe() {
   local option index value
@@ -25,6 +41,7 @@ start_recipe() {
   ../../local/setup.sh
   . ./path.sh
   . ./cmd.sh
+  choose_dispatchers
   . utils/stages.sh
 
   # The name goes into Kaldi's command lines, so it holds nothing that a shell would read.
@@ -40,11 +57,32 @@ start_recipe() {
   systems=(gmm)
   if [[ $epochs -gt 0 || -n $network ]]; then systems+=(network); fi
   final=${systems[${#systems[@]} - 1]}
-  # A keyword swap checks its own options at once, and should not pay for that twice.
-  if [[ $stage -lt 9 || $language == en ]]; then
-    siann-recipe check-options ${keywords:+--keywords "$keywords"} "$language" "$method"
-  fi
-  claim_folders "$data" "$exp"
+  # A keyword swap is quick, and changes nothing if it fails, so checking it first would only double its time.
+  if [[ $stage -lt 9 || $language == en ]]; then check_options; fi
+}
+
+# Only network training can use a GPU, so no other job waits for one.
+choose_dispatchers() {
+  local gpu_option=' --gpu[ =]+0*[1-9][0-9]*'
+  if [[ -z ${cuda_cmd:-} && $train_cmd =~ $gpu_option ]]; then cuda_cmd=$train_cmd; fi
+  train_cmd=$(sed -E "s/$gpu_option//" <<<"$train_cmd")
+  decode_cmd=$(sed -E "s/$gpu_option//" <<<"${decode_cmd:-$train_cmd}")
+}
+
+check_options() {
+  local setting words given=()
+  for setting in train_cmd decode_cmd ${cuda_cmd:+cuda_cmd}; do
+    read -ra words <<<"${!setting}"
+    command -v "${words[0]:-}" >/dev/null || die "$setting: there is no program '${words[0]:-}'; correct cmd.sh"
+    if [[ ${words[0]##*/} == @(run|slurm).py ]]; then
+      "${words[@]}" --test-only JOB=1:1 test.log true || die "$setting is '${!setting}'; correct cmd.sh"
+    fi
+  done
+  for setting in keywords feature_set dict unknown_word lang gmm mfcc_config pitch pitch_config alignments lattices \
+    share_with network; do
+    if [ -n "${!setting:-}" ]; then given+=("--${setting//_/-}=${!setting}"); fi
+  done
+  siann-recipe check-options "${given[@]}" -- "$language" "$method"
 }
 
 # Runs a Python stage whose workers share one model, as one job that must fit on one machine.
@@ -55,32 +93,37 @@ python_job() {
   grep '^  ' "$exp/log/$1.log" | grep -v ': [0-9]* of [0-9]*$' >&2 || true
 }
 
-# Dispatchers parse their arguments again, so a user's path travels as a link with a plain name.
+# Dispatchers parse their arguments again, so a user's path travels as a link with a plain name, in the stage's
+# private folder.
 linked() {
-  mkdir -p "$exp/.inputs"
-  ln -sfn "$2" "$exp/.inputs/$1"
-  echo "$exp/.inputs/$1"
+  mkdir -p .inputs
+  ln -sfn "$2" ".inputs/$1"
+  echo ".inputs/$1"
 }
 
 stage_corpus() {
+  local private line
+  private=$(pwd -P)
   # This stays on the submitting machine, which is the one that can download, and that runs wav.scp's commands.
+  # Their relative paths, and downloads/, count from the recipe's real folder.
+  cd -P .recipe || exit
   siann-recipe prepare-corpus --nj "$nj" ${more_train:+--more-train "$more_train"} ${unseen:+--unseen "$unseen"} \
     ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} ${dict:+--keep-text} ${lang:+--keep-text} \
-    "$language" "$corpus" "$data"
+    "$language" "$corpus" "$private/$data" 2>&1 | while IFS= read -r line; do echo "${line//"$private/"/}" >&2; done
 }
 
 stage_lang() {
-  rm -rf "$data/lang"
+  if [[ -z $dict && -z $lang ]]; then
+    siann-recipe prepare-dict ${lexicon:+--lexicon "$lexicon"} "$language" "$data/dict" "${splits[@]/#/$data/}"
+  fi
   if [ -n "$lang" ]; then
     cp -RL "$lang" "$data/lang"
     chmod -R u+w "$data/lang"
-    return
+  else
+    # Word-position marks would make the free-phone graph many times larger.
+    utils/prepare_lang.sh --position-dependent-phones false "${dict:-$data/dict}" "$unknown_word" "$data/lang"
   fi
-  if [ -z "$dict" ]; then
-    siann-recipe prepare-dict ${lexicon:+--lexicon "$lexicon"} "$language" "$data/dict" "${splits[@]/#/$data/}"
-  fi
-  # Word-position marks would make the free-phone graph many times larger.
-  utils/prepare_lang.sh --position-dependent-phones false "${dict:-$data/dict}" "$unknown_word" "$data/lang"
+  if [ -n "$lang$dict" ]; then siann-recipe check-vocabulary "$data/lang" "$data/train" "${lang:-$dict}"; fi
 }
 
 stage_features() {
@@ -103,7 +146,7 @@ stage_gmm() {
       "$data/train" "$data/lang" "$exp/kaldi"
     if $sat; then trained=$exp/kaldi/sat; fi
   fi
-  ln -sfn "$(basename "$trained")" "$exp/kaldi/final"
+  ln -s "$(basename "$trained")" "$exp/kaldi/final"
 }
 
 stage_align() {
@@ -116,7 +159,6 @@ stage_align() {
     fi
     steps/get_ctm.sh --cmd "$train_cmd" "$data/$split" "$data/lang" "$aligned" "$exp/ali/$split"
   done
-  rm -f "$exp/gmm/acoustic/model.json"
   siann import --language "$language" --lang "$data/lang" --mfcc-config "$exp/mfcc/train/mfcc.conf" \
     "$exp/kaldi/final" "$exp/gmm/acoustic"
 }
@@ -129,8 +171,10 @@ stage_network() {
     echo "  --epochs is 0, so no network is trained; the examples are there for --share-with" >&2
     return
   elif [ -z "$network" ]; then
-    ../../local/setup.sh network
-    python_job network train-network --epochs "$epochs" "$exp/network/training" "$exp/network/examples" \
+    "$SIANN_ROOT/local/setup.sh" ${cuda_cmd:+gpu} network
+    # The checkpoint must outlive a stage that is killed, so it goes straight to the recipe's real folder.
+    train_cmd=${cuda_cmd:-$train_cmd} python_job network train-network --epochs "$epochs" ${cuda_cmd:+--needs-gpu} \
+      --checkpoint ".recipe/$exp/network/training/.checkpoint.pt" "$exp/network/training" "$exp/network/examples" \
       ${share_with:+"$(linked shared_examples "$share_with/network/examples")"}
   fi
   siann-recipe import-network "${network:-$exp}/network/training" "$exp/network/examples" "$exp/network/acoustic"

@@ -11,7 +11,7 @@ data=$1 lang=$2 source=$3 dir=$4
 . steps/gmm_common.sh
 
 [ -f "$source/final.mdl" ] || die "$source has no final.mdl; name a trained GMM directory"
-[ ! "$source" -ef "$dir" ] || die "$dir holds the model; name another folder for the alignments"
+keep_apart "$dir" "$source"
 if [ -f "$source/phones.txt" ] && ! cmp -s <(grep -v '^#' "$source/phones.txt") <(grep -v '^#' "$lang/phones.txt"); then
   die "$source was trained with other phones than $lang; give the lang directory that it was trained with"
 fi

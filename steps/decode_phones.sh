@@ -13,10 +13,11 @@ max_active=2000
 arguments=5
 . utils/parse_options.sh
 graph=$1 hmm=$2 model=$3 data=$4 dir=$5
+. utils/outputs.sh
 
 nj=$(utils/split_data.sh "$data" "$nj")
-mkdir -p "$dir"
-rm -f "$dir"/{num_jobs,lat.*.gz,log/*.log}
+keep_apart "$dir" "$hmm"
+outputs "$dir" num_jobs lat.JOB.gz log/decode.JOB.log
 $cmd JOB=1:"$nj" "$dir/log/decode.JOB.log" siann-recipe loglikes "$model" "$data/split$nj/JOB" \| \
   latgen-faster-mapped --acoustic-scale="$acoustic_scale" --beam="$beam" --lattice-beam="$lattice_beam" \
   --max-active="$max_active" --min-active=20 --allow-partial=true "$hmm/final.mdl" "$graph/HCLG.fst" ark:- ark:- \| \

@@ -7,13 +7,16 @@ cmd=run.py
 arguments=4
 . utils/parse_options.sh
 data=$1 lang=$2 source=$3 dir=$4
+. utils/outputs.sh
 
 nj=$(utils/split_data.sh "$data" "$(cat "$source/num_jobs")")
+mapfile -t grids < <(sed 's/[[:space:]].*//; s/%/%25/g; s|/|%2F|g; s/\\/%5C/g; s|.*|textgrids/&.TextGrid|' "$data"/split"$nj"/*/wav.scp)
+outputs "$dir" {words,phones}.ctm failed.txt tmp/words.JOB log/ctm.JOB.log "${grids[@]}"
 mkdir -p "$dir/tmp"
-rm -f "$dir"/tmp/*
 $cmd JOB=1:"$nj" "$dir/log/ctm.JOB.log" \
   linear-to-nbest "ark:gunzip -c $source/ali.JOB.gz |" "ark,s,cs:siann-recipe number-text $lang $data/split$nj/JOB |" "" "" ark:- \| \
   lattice-align-words-lexicon "$lang/phones/align_lexicon.int" "$source/final.mdl" ark:- ark:- \| \
   lattice-1best ark:- ark:- \| nbest-to-prons --print-lengths-per-phone=true "$source/final.mdl" ark:- "$dir/tmp/words.JOB"
 siann-recipe write-alignments "$data" "$lang" "$source" "$dir"
-rm -r "$dir/tmp"
+for ((job = 1; job <= nj; job++)); do rm "$dir/tmp/words.$job"; done
+rmdir "$dir/tmp" 2>/dev/null || true

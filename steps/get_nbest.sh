@@ -11,11 +11,13 @@ penalties="-1 0 1 2"
 arguments=5
 . utils/parse_options.sh
 data=$1 hmm=$2 lattices=$3 ctm=$4 dir=$5
+. utils/outputs.sh
 read -ra penalty_list <<<"$penalties"
 
 [ -f "$lattices/num_jobs" ] || die "$lattices holds no finished lattices; it needs lat.N.gz and num_jobs"
-mkdir -p "$dir"
-rm -f "$dir"/{nbest_*,error_rates.json}
+keep_apart "$dir" "$hmm"
+lists=("${penalty_list[@]/#/nbest_}")
+outputs "$dir" "${lists[@]/%/_JOB}" phones.txt error_rates.json failed.txt
 cp "$hmm/phones.txt" "$dir"
 for penalty in "${penalty_list[@]}"; do
   $cmd JOB=1:"$(cat "$lattices/num_jobs")" "$dir/log/nbest.JOB.log" \

@@ -8,20 +8,22 @@ self_loop_scale=0.1
 arguments=3
 . utils/parse_options.sh
 lang=$1 model=$2 dir=$3
+. utils/outputs.sh
 
 [ -f "$lang/G.fst" ] || die "$lang has no G.fst; utils/prepare_phone_lang.sh makes one for free phones"
 tree_value() { tree-info --print-args=false "$model/tree" | sed -n "s/^$1 //p"; }
 
-mkdir -p "$dir/tmp"
-cp "$lang"/{words,phones}.txt "$dir"
+keep_apart "$dir" "$lang"
+make_scratch "$dir"
 $cmd "$dir/log/context.log" fsttablecompose "$lang/L_disambig.fst" "$lang/G.fst" \| \
   fstdeterminizestar --use-log=true \| fstminimizeencoded \| \
   fstcomposecontext --context-size="$(tree_value context-width)" --central-position="$(tree_value central-position)" \
-  --read-disambig-syms="$lang/phones/disambig.int" "$dir/tmp/contexts" \| fstarcsort \> "$dir/tmp/CLG.fst"
+  --read-disambig-syms="$lang/phones/disambig.int" "$scratch/contexts" \| fstarcsort \> "$scratch/CLG.fst"
 $cmd "$dir/log/hmm.log" \
-  make-h-transducer --disambig-syms-out="$dir/tmp/marks" "$dir/tmp/contexts" "$model/tree" "$model/final.mdl" \| \
-  fsttablecompose - "$dir/tmp/CLG.fst" \| fstdeterminizestar --use-log=true \| fstrmsymbols "$dir/tmp/marks" \| \
+  make-h-transducer --disambig-syms-out="$scratch/marks" "$scratch/contexts" "$model/tree" "$model/final.mdl" \| \
+  fsttablecompose - "$scratch/CLG.fst" \| fstdeterminizestar --use-log=true \| fstrmsymbols "$scratch/marks" \| \
   fstrmepslocal \| fstminimizeencoded \| \
-  add-self-loops --self-loop-scale="$self_loop_scale" --reorder=true "$model/final.mdl" - "$dir/tmp/HCLG.fst"
-mv "$dir/tmp/HCLG.fst" "$dir"
-rm -r "$dir/tmp"
+  add-self-loops --self-loop-scale="$self_loop_scale" --reorder=true "$model/final.mdl" - "$scratch/HCLG.fst"
+outputs "$dir" HCLG.fst {words,phones}.txt
+cp "$lang"/{words,phones}.txt "$dir"
+mv "$scratch/HCLG.fst" "$dir"

@@ -11,17 +11,21 @@ pitch_config=  # options for compute-kaldi-pitch-feats
 arguments=2
 . utils/parse_options.sh
 data=$1 dir=$2
+. utils/outputs.sh
 
-mkdir -p "$dir/log"
-rm -f "$data"/{feats.scp,cmvn.scp,utt2dur} "$dir"/{feats.*.ark,feats.*.scp,pitch.conf,log/*.log}
-cp "$mfcc_config" "$dir/mfcc.conf"
+keep_apart "$dir" "$data"
+mfcc_options=$(siann-recipe feature-options compute-mfcc-feats "$mfcc_config")
+pitch_options=${pitch_config:+$(siann-recipe feature-options compute-kaldi-pitch-feats "$pitch_config")}
+outputs "$dir" {mfcc,pitch}.conf feats.JOB.{ark,scp} cmvn.{ark,scp} failed.txt log/mfcc.JOB.log
+outputs "$data" feats.scp cmvn.scp utt2dur
+echo "$mfcc_options" >"$dir/mfcc.conf"
 nj=$(utils/split_data.sh "$data" "$nj")
 
 # Kaldi's own reader skips 24-bit, float and wrong-rate files without failing, and hears one channel of two.
 audio="ark:siann-recipe wav-archive --mfcc-config $dir/mfcc.conf $data/split$nj/JOB |"
 output=ark,scp:$dir/feats.JOB.ark,$dir/feats.JOB.scp
 if $pitch; then
-  cat "${pitch_config:-/dev/null}" >"$dir/pitch.conf"
+  echo "$pitch_options" >"$dir/pitch.conf"
   $cmd JOB=1:"$nj" "$dir/log/mfcc.JOB.log" \
     compute-mfcc-feats --config="$dir/mfcc.conf" "$audio" ark:- \| paste-feats --length-tolerance=2 ark:- \
     "ark,s,cs:${audio#ark:} compute-kaldi-pitch-feats --config=$dir/pitch.conf ark:- ark:- | process-kaldi-pitch-feats ark:- ark:- |" \

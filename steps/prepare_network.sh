@@ -11,16 +11,19 @@ lexicon=  # entries in CMUdict's form
 arguments=5
 . utils/parse_options.sh
 data=$1 lang=$2 source=$3 ctm=$4 dir=$5
+. utils/outputs.sh
 
-mkdir -p "$dir"
+keep_apart "$dir" "$lang" "$source" "$ctm"
+outputs "$dir" phones.txt tree final.mdl states.ark {audio,pulses,frames,units}.bin examples.json failed.txt
+make_scratch "$dir"
 cp "$lang/phones.txt" "$dir"
 parts=$(seq -f "$source/ali.%g.gz" -s ' ' "$(cat "$source/num_jobs")")
 $cmd "$dir/log/states.log" \
-  gmm-init-mono --shared-phones="$lang/phones/sets.int" "$lang/topo" 1 "$dir/flat.mdl" "$dir/tree" \&\& \
-  convert-ali "$source/final.mdl" "$dir/flat.mdl" "$dir/tree" "ark:gunzip -c $parts |" "ark:$dir/ali.ark" \&\& \
-  train-transitions "$dir/flat.mdl" "ark:$dir/ali.ark" "$dir/final.mdl" \&\& \
-  ali-to-pdf "$dir/final.mdl" "ark:$dir/ali.ark" "ark:$dir/states.ark"
+  gmm-init-mono --shared-phones="$lang/phones/sets.int" "$lang/topo" 1 "$scratch/flat.mdl" "$dir/tree" \&\& \
+  convert-ali "$source/final.mdl" "$scratch/flat.mdl" "$dir/tree" "ark:gunzip -c $parts |" "ark:$scratch/ali.ark" \&\& \
+  train-transitions "$scratch/flat.mdl" "ark:$scratch/ali.ark" "$dir/final.mdl" \&\& \
+  ali-to-pdf "$dir/final.mdl" "ark:$scratch/ali.ark" "ark:$dir/states.ark"
 $cmd "$dir/log/examples.log" siann-recipe write-examples ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} \
   "$language" "$data" "$ctm" "$dir"
 grep '^  ' "$dir/log/examples.log" >&2
-rm "$dir"/{flat.mdl,ali.ark,states.ark}
+rm "$dir/states.ark"

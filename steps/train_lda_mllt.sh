@@ -17,10 +17,10 @@ data=$1 lang=$2 source=$3 dir=$4
 
 update_mllt() {
   each_job mllt_stats gmm-acc-mllt --rand-prune=8 "$dir/final.mdl" "$feats" "$(speech_posteriors "$dir/final.mdl")" \
-    "$dir/tmp/mllt.JOB"
-  one_job mllt est-mllt "$dir/tmp/rotation" "$dir/tmp/mllt.*" \&\& \
-    gmm-transform-means "$dir/tmp/rotation" "$dir/final.mdl" "$dir/final.mdl" \&\& \
-    compose-transforms "$dir/tmp/rotation" "$dir/final.mat" "$dir/final.mat"
+    "$scratch/mllt.JOB"
+  one_job mllt est-mllt "$scratch/rotation" "$scratch/mllt.*" \&\& \
+    gmm-transform-means "$scratch/rotation" "$dir/final.mdl" "$dir/final.mdl" \&\& \
+    compose-transforms "$scratch/rotation" "$dir/final.mat" "$dir/final.mat"
   write_features "$(model_features "$dir")"
 }
 
@@ -32,8 +32,8 @@ before_iteration() {
 start_from_alignments "$source"
 echo "$splice_opts" >"$dir/splice_opts"
 each_job lda_stats acc-lda --rand-prune=4 "$source/final.mdl" "$(input_features splice "$dir")" \
-  "$(speech_posteriors "$source/final.mdl")" "$dir/tmp/lda.JOB"
-one_job lda est-lda --dim="$dimension" "$dir/final.mat" "$dir/tmp/lda.*"
+  "$(speech_posteriors "$source/final.mdl")" "$scratch/lda.JOB"
+one_job lda est-lda --dim="$dimension" "$dir/final.mat" "$scratch/lda.*"
 write_features "$(model_features "$dir")"
 build_tree "$source/final.mdl"
 compile_graphs

@@ -24,10 +24,10 @@ before_iteration() {
 start_step
 # Until the last iteration, only every other frame is used. That halves the work, and no phone can shrink to nothing.
 write_features "$(model_features "$dir") subsample-feats --n=2 ark:- ark:- |"
-one_job init gmm-init-mono --shared-phones="$lang/phones/sets.int" --train-feats="ark:$dir/tmp/feats.1.ark" \
-  "$lang/topo" "$(feat-to-dim --print-args=false "ark:$dir/tmp/feats.1.ark" -)" "$dir/final.mdl" "$dir/tree"
+one_job init gmm-init-mono --shared-phones="$lang/phones/sets.int" --train-feats="ark:$scratch/feats.1.ark" \
+  "$lang/topo" "$(feat-to-dim --print-args=false "ark:$scratch/feats.1.ark" -)" "$dir/final.mdl" "$dir/tree"
 compile_graphs
-each_job flat_start align-equal-compiled "ark:$dir/tmp/graphs.JOB" "$feats" "${write_ali[@]}"
+each_job flat_start align-equal-compiled "ark:$scratch/graphs.JOB" "$feats" "${write_ali[@]}"
 reestimate 0 --min-gaussian-occupancy=3
 train_iterations 0
 finish_step

@@ -26,8 +26,8 @@ adapt "$source/final.mdl"
 build_tree "$source/final.mdl"
 compile_graphs
 train_iterations "$leaves"
-each_job plain_stats gmm-acc-stats-twofeats "$dir/final.mdl" "$feats" "ark,s,cs:$dir/tmp/plain.JOB.ark" \
-  "$ali ali-to-post ark:- ark:- |" "$dir/tmp/stats.JOB"
-one_job plain_model gmm-est --remove-low-count-gaussians=false "$dir/final.mdl" "gmm-sum-accs - $dir/tmp/stats.* |" \
+each_job plain_stats gmm-acc-stats-twofeats "$dir/final.mdl" "$feats" "ark,s,cs:$scratch/plain.JOB.ark" \
+  "$ali ali-to-post ark:- ark:- |" "$scratch/stats.JOB"
+one_job plain_model gmm-est --remove-low-count-gaussians=false "$dir/final.mdl" "gmm-sum-accs - $scratch/stats.* |" \
   "$dir/final.alimdl"
 finish_step

@@ -13,7 +13,10 @@ def make_checkout(folder):
     """The recipes in a scratch folder, with a space and Han characters in its name, on this checkout's environment."""
     folder = folder / "checkout 台語"
     shutil.copytree(
-        ROOT / "egs", folder / "egs", symlinks=True, ignore=shutil.ignore_patterns("data", "exp", "downloads")
+        ROOT / "egs",
+        folder / "egs",
+        symlinks=True,
+        ignore=shutil.ignore_patterns("data", "exp", "downloads", ".running"),
     )
     shutil.copy(ROOT / "run.sh", folder)
     for name in ("steps", "utils", "local", "path.sh", "cmd.sh"):

@@ -22,6 +22,10 @@ def copy_of(recipe, checkout):
     return checkout / "egs" / recipe.name
 
 
+def dates(recipe):
+    return {path: path.stat().st_mtime_ns for path in recipe.glob("[de]*/demo/**/[!.]*") if path.is_file()}
+
+
 @pytest.fixture
 def small_corpus(kws_demo, tmp_path):
     """Two of the demo's voices, as a user's own data directory."""
@@ -111,7 +115,7 @@ def test_ctm_and_textgrid_alignments_agree(stress_demo):
 
 def test_swapping_keywords_redoes_nothing_else(kws_demo, checkout, tmp_path):
     recipe = copy_of(kws_demo, checkout)
-    before = {path: path.stat().st_mtime_ns for path in recipe.glob("exp/demo/**/[!.]*") if path.is_file()}
+    before = dates(recipe)
     write(tmp_path / "my list.txt", "\ufeff=<b>$(touch pwned) | kong hn̂g\r\n")
     run(recipe / "run.sh", "--stage", 9, "--keywords", "my list.txt", cwd=tmp_path)
     assert [path.name for path, date in before.items() if path.stat().st_mtime_ns != date] == ["RESULTS.md"]
@@ -155,12 +159,91 @@ def test_a_users_folder_is_never_written_to(checkout):
     assert list(mine.parent.iterdir()) == [mine]
 
 
+def test_bad_options_are_refused_before_anything_changes(kws_demo, checkout, tmp_path):
+    recipe, theirs = copy_of(kws_demo, checkout), kws_demo / "exp/demo"
+    before, lang = dates(recipe), ["--lang", kws_demo / "data/demo/lang"]
+    gmm, empty = [*lang, "--gmm", theirs / "kaldi/lda"], tmp_path / "empty"
+    empty.mkdir()
+    for options, message in [
+        (["--network", empty], "has no network/training/trained.json"),
+        (["--share-with", theirs], "is of this language"),
+        (["--dict", empty], "silence_phones.txt"),
+        (["--dict", kws_demo.parent / "stress_en/data/demo/dict"], "lacks the phones"),
+        (["--lang", empty], "has no phones.txt"),
+        ([*lang, "--gmm", empty], "has no final.mdl"),
+        ([*gmm, "--pitch", "true"], "needs --pitch false"),
+        ([*gmm, "--lattices", empty], "has no dev/num_jobs"),
+        (["--alignments", empty], "holds no alignments"),
+        (["--mfcc-config", write(tmp_path / "mfcc.conf", "--num-ceps=40")], "num-ceps cannot be larger"),
+        (["--corpus", empty, "--name", "demo"], "earlier results stand"),
+    ]:
+        assert message in run(recipe / "run.sh", *options, status=1).stderr
+    for dispatcher in ("queue.py", "run.py --max-jobs-run none"):
+        assert "correct cmd.sh" in run(recipe / "run.sh", env={"decode_cmd": dispatcher}, status=1).stderr
+    assert "medianQ" in run(checkout / "egs/stress_en/run.sh", "--feature-set", "D+medianQ", status=1).stderr
+    assert dates(recipe) == before
+
+
+def test_a_rerun_keeps_a_users_files(kws_demo, checkout):
+    recipe = copy_of(kws_demo, checkout)
+    names = ("data/demo/lang/my_G.txt", "data/demo/train/spk2gender", "exp/demo/mfcc/dev/feats.old.scp")
+    added, grid = [write(recipe / name, "mine\n") for name in names], min(recipe.glob("exp/demo/ali/test/textgrids/*"))
+    grid.write_text("mended")
+    assert str(grid.relative_to(recipe)) in run(recipe / "run.sh", status=1).stderr
+    run(recipe / "run.sh", "--stop-stage", 2)
+    assert {path.read_text() for path in added} == {"mine\n"} and grid.read_text() == "mended"
+    assert (recipe / "data/demo/dev/wav.scp").read_text().split()[1].startswith("data/demo/wav/dev/")
+
+
+def test_a_lexicon_of_other_words_stops_stage_1(kws_demo, small_corpus, checkout, tmp_path):
+    shutil.copytree(kws_demo / "data/demo/dict", tmp_path / "dict")
+    write(tmp_path / "dict/lexicon.txt", "<unk> SPN\nother a\n")
+    run("utils/prepare_lang.sh", tmp_path / "dict", "<unk>", tmp_path / "lang")
+    for kind in ("dict", "lang"):
+        options = ["--corpus", small_corpus, f"--{kind}", tmp_path / kind]
+        message = run(checkout / "egs/kws_tw/run.sh", *options, status=1).stderr
+        count = sum(len(u.text.split()) for u in read_utterances(checkout / "egs/kws_tw/data/my_corpus/train"))
+        assert f"lacks {count} of the {count} words" in message and "Stage 2" not in message
+
+
+def test_network_training_alone_asks_for_a_gpu(kws_demo, checkout, tmp_path):
+    recipe, asked = copy_of(kws_demo, checkout), tmp_path / "asked"
+    note = f'#!/bin/bash\necho "$*" >>"{asked}"\n'
+    write(tmp_path / "queue", note + 'exec run.py "$@"\n').chmod(0o755)
+    write(tmp_path / "root/local/setup.sh", note).chmod(0o755)
+    (checkout / "cmd.sh").unlink()
+    write(checkout / "cmd.sh", f"{(ROOT / 'cmd.sh').read_text()}SIANN_ROOT={tmp_path}/root\n")
+    env = {"train_cmd": f"{tmp_path}/queue --gpu 1 --mem 2G", "CUDA_VISIBLE_DEVICES": ""}
+    assert "finds none that it can use" in run(recipe / "run.sh", "--stage", 5, env=env, status=1).stderr
+    *others, setup, training = asked.read_text().splitlines()
+    assert others and all(line.startswith("--mem 2G") for line in others)
+    assert setup == "gpu network" and training.startswith("--gpu 1 --mem 2G") and "train-network" in training
+
+
+def test_steps_called_alone_keep_a_users_files(kws_demo, checkout):
+    recipe = copy_of(kws_demo, checkout)
+    steps = """steps/make_mfcc.sh --nj {} data/demo/dev exp/mine; utils/prepare_lang.sh data/demo/dict '<unk>' data/mine
+        steps/align.sh data/demo/dev data/demo/lang exp/demo/kaldi/lda exp/mine/ali
+        steps/get_ctm.sh data/demo/dev data/demo/lang exp/mine/ali exp/mine/ctm"""
+    names = ["feats.old.scp", "log/my.log", "ali/tmp/x", "ali/log/my.log", "ali/final.txt", "ali/ali.old.gz"]
+    names += ["ctm/tmp/x", "ctm/textgrids/my.TextGrid", "../../data/mine/L.txt", "../../model"]
+    added = [write(recipe / "exp/mine" / name, "mine") for name in names]
+    (recipe / "exp/mine/ali/final.mdl").symlink_to(recipe / "model")
+    write(recipe / "exp/mine/ali/tree", "my tree")
+    assert "now in exp/mine/ali/set_aside/1" in run(steps.format(2), cwd=recipe).stderr
+    grid = write(min(recipe.glob("exp/mine/ctm/textgrids/f*")), "mine")
+    message = run(steps.format(1), cwd=recipe, status=1).stderr
+    assert grid.name in message and "set_aside" not in message and not (recipe / "exp/mine/feats.2.scp").exists()
+    assert {path.read_text() for path in [*added, grid]} == {"mine"}
+    assert (recipe / "exp/mine/ali/set_aside/1/tree").read_text() == "my tree"
+
+
 def test_a_killed_run_is_not_trusted_and_a_rerun_is_the_same(kws_demo, checkout):
     recipe = copy_of(kws_demo, checkout)
     shutil.rmtree(recipe / "exp/demo/kaldi")
     first = subprocess.Popen([recipe / "run.sh", "--stage", "3"], start_new_session=True, stderr=subprocess.DEVNULL)
     try:
-        while not (recipe / "exp/demo/kaldi/mono/final.occs").exists() and first.poll() is None:
+        while not (recipe / "exp/demo/kaldi/mono/log/update.log").exists() and first.poll() is None:
             time.sleep(0.05)
         assert "another run is using it" in run(recipe / "run.sh", status=1).stderr
     finally:

@@ -4,7 +4,7 @@ import pytest
 from helpers import ROOT, run, write
 
 SCRIPT = f"""#!/usr/bin/env bash
-# Says its options.
+# Says its options, which parse_options.sh has read.
 set -euo pipefail
 num_jobs=2  # how many
 fast=false
@@ -95,11 +95,37 @@ def test_a_failed_job_shows_the_end_of_its_log(tmp_path, job, shown):
     assert "2 of 2 jobs failed; see log/1.log" in message and shown in message
 
 
-def test_without_a_manager_or_kaldi_one_message_says_what_to_install(tmp_path):
+@pytest.fixture
+def setup(tmp_path):
+    """Runs a copy of local/setup.sh on a machine that has only a few tools, and the programs put in bin/."""
     for name in ("local/setup.sh", "path.sh", "environment.yml", "pyproject.toml"):
         write(tmp_path / name, (ROOT / name).read_text())
     (tmp_path / "bin").mkdir()
-    for tool in ("bash", "dirname", "readlink", "cat", "cksum", "rm"):
+    for tool in ("bash", "dirname", "readlink", "cat", "cksum", "rm", "rmdir", "cp", "mkdir"):
         (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
     bare = {"PATH": str(tmp_path / "bin"), "MAMBA_EXE": "", "CONDA_EXE": "", "KALDI_ROOT": ""}
-    assert "Install micromamba" in run("bash", "local/setup.sh", cwd=tmp_path, env=bare, status=1).stderr
+    return lambda *parts, status=0: run("bash", "local/setup.sh", *parts, cwd=tmp_path, env=bare, status=status).stderr
+
+
+def test_without_a_manager_or_kaldi_one_message_says_what_to_install(setup):
+    assert "Install micromamba" in setup(status=1)
+
+
+def test_setup_leaves_a_users_environment_alone(setup, tmp_path):
+    mine = write(tmp_path / ".env/pyvenv.cfg", "mine")
+    assert "did not make" in setup(status=1) and mine.exists()
+
+
+def test_a_gpu_elsewhere_replaces_the_cpu_pytorch_and_a_broken_build_starts_again(setup, tmp_path):
+    stand_in = """#!/usr/bin/env bash
+        echo "$*"
+        if [ "$1" = env ]; then mkdir -p .env/{bin,conda-meta}; cp "$0" .env/bin/python; [ -e online ]; fi &&
+        if [ "$1" = install ]; then : >.env/conda-meta/pytorch-2.13.0-cpu_generic.json; fi"""
+    write(tmp_path / "bin/micromamba", stand_in).chmod(0o755)
+    setup(status=1)
+    (tmp_path / "online").touch()
+    assert "cpu_generic" in setup("network")
+    message = setup("gpu", "network")
+    assert message.index("pytorch libtorch") < message.index(".[network]")
+    (tmp_path / "pyproject.toml").write_text("changed")
+    assert "cpu_generic" not in setup("network")

@@ -10,7 +10,7 @@ die() {
 }
 
 # The assignments above this file's line in the script, less those that are computed.
-declared_options() { sed -n '/parse_options\.sh/q; /^arguments=/d; /=[$](/d; /^[a-z_]*=/p' "$0"; }
+declared_options() { sed -n '/^[^#]*parse_options\.sh/q; /^arguments=/d; /=[$](/d; /^[a-z_]*=/p' "$0"; }
 
 usage() {
   sed -n '/^# shellcheck/d; 2,/^[^#]/s/^# \{0,1\}//p' "$0"
@@ -19,9 +19,9 @@ usage() {
     name=${setting%%=*} default=${setting#*=}
     printf '  %-28s%s\n' "--${name//_/-} ${default%%  *}" "$comment"
   done
-  if grep -q '^stage [0-9]' "$0"; then
+  if grep -q '^  stage [0-9]' "$0"; then
     echo "Stages:"
-    sed -n 's/^stage \([0-9]*\) [a-z_]* "\([^"]*\)".*/  \1  \2/p' "$0"
+    sed -n 's/^  stage \([0-9]*\) [a-z_]* "\([^"]*\)".*/  \1  \2/p' ${shared_stages_file:+"$shared_stages_file"} "$0"
   fi
 }
 

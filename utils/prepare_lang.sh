@@ -7,10 +7,13 @@ position_dependent_phones=true  # mark phones with _B, _I, _E and _S
 arguments=3
 . utils/parse_options.sh
 lang=$3
+. utils/outputs.sh
 
-siann-recipe write-lang --position-dependent "$position_dependent_phones" "$1" "$2" "$lang"
+make_scratch "$lang"
+siann-recipe write-lang --position-dependent "$position_dependent_phones" "$1" "$2" "$scratch"
 for name in L L_disambig; do
-  fstcompile --isymbols="$lang/phones.txt" --osymbols="$lang/words.txt" "$lang/$name.txt" |
-    fstarcsort --sort_type=olabel >"$lang/$name.fst"
-  rm "$lang/$name.txt"
+  fstcompile --isymbols="$scratch/phones.txt" --osymbols="$scratch/words.txt" "$scratch/$name.txt" |
+    fstarcsort --sort_type=olabel >"$scratch/$name.fst"
+  rm "$scratch/$name.txt"
 done
+publish_scratch "$lang" phones/word_boundary.{txt,int}

@@ -7,11 +7,15 @@ bigram=  # a phone CTM to count phone pairs in
 arguments=2
 . utils/parse_options.sh
 lang=$1 dir=$2
+. utils/outputs.sh
 
-mkdir -p "$dir/phones"
-cp "$lang/phones.txt" "$dir"
-cp "$lang/phones/disambig.int" "$dir/phones"
-siann-recipe write-phone-loop ${bigram:+--bigram "$bigram"} "$lang" "$dir"
-fstcompile --isymbols="$dir/phones.txt" --osymbols="$dir/words.txt" "$dir/L_disambig.txt" |
-  fstarcsort --sort_type=olabel >"$dir/L_disambig.fst"
-fstcompile --isymbols="$dir/words.txt" --osymbols="$dir/words.txt" "$dir/G.txt" | fstarcsort >"$dir/G.fst"
+keep_apart "$dir" "$lang"
+make_scratch "$dir"
+siann-recipe write-phone-loop ${bigram:+--bigram "$bigram"} "$lang" "$scratch"
+mkdir "$scratch/phones"
+cp "$lang/phones.txt" "$scratch"
+cp "$lang/phones/disambig.int" "$scratch/phones"
+fstcompile --isymbols="$lang/phones.txt" --osymbols="$scratch/words.txt" "$scratch/L_disambig.txt" |
+  fstarcsort --sort_type=olabel >"$scratch/L_disambig.fst"
+fstcompile --isymbols="$scratch/words.txt" --osymbols="$scratch/words.txt" "$scratch/G.txt" | fstarcsort >"$scratch/G.fst"
+publish_scratch "$dir"

@@ -1,150 +1,130 @@
 #!/usr/bin/env python3
-"""Records what each recipe stage used and wrote, so that a stale or half-written result is never built on."""
+"""Begins and ends a recipe's stages for utils/stages.sh. A stage works in private, and is then published."""
 
 import argparse
 import fcntl
-import hashlib
 import json
-import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
-FORMAT = 1
-AUDIO = re.compile(r"\.(wav|flac|mp3|ogg|opus|sph|m4a)$", re.IGNORECASE)
-NOT_RESULTS = re.compile(r"log|split\d+|tmp|\..*")
-SAMPLED_BYTES = 1 << 20
+import records
+import workspace
+from ownership import Entry, Ledger, digest, exists, listing, move, set_aside
+from records import Record, Stage
+
 OWNER_MARK = ".siann"
+# Of the files that a record of format 1 lists, those that would mislead if they stayed beside newer results.
+OLD_RESULTS = re.compile(
+    r"\d+\.wav|(ali|lat|trans|feats)\.\d+.*|nbest_.*|final\..*|segments|.*\.(onnx|npz)|\w+_results\.json"
+    r"|RESULTS\.md|report\.html|comparisons\.md|hits\.tsv|pronunciations\.txt"
+)
 
 
-def files_under(path: Path) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    for folder, children, names in os.walk(path):
-        children[:] = sorted(child for child in children if not NOT_RESULTS.fullmatch(child))
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+class Replacement:
+    """What gives way to a stage's new results: its old ones, and the reports that rested on them."""
 
+    def __init__(self, stage: Stage) -> None:
+        self.stage, self.ledger, every = stage, Ledger(stage.data, stage.exp), records.load_all(stage)
+        self.outdated = [r for r in every if r.key == stage.key or (r.is_report and r.number > stage.number)]
+        owned = self.ledger.files_of({stage.key, *(record.key for record in self.outdated)})
+        sources = [Path(path).resolve() for path in stage.reads if path]
+        sources = [path for path in sources if any(path.is_relative_to(own.resolve()) for own in self.ledger.folders)]
+        dated = {path for record in self.outdated for path in record.dates}
+        # An option may name a result as the stage's input, and then that stays.
+        self.kept = {p for p in owned | dated if any(p.resolve().is_relative_to(source) for source in sources)}
+        self.owned, self.dated = owned - self.kept, self.ledger.unknown(dated - self.kept)
+        self._redated = self.ledger.unknown(_redated(every))
 
-def signature(path: Path) -> str:
-    """Content for text and models. Reading all audio at every start would be too slow, so its date stands in."""
-    try:
-        status = path.stat()
-        if AUDIO.search(path.name):
-            return f"{status.st_size}@{status.st_mtime_ns}"
-        with path.open("rb") as file:
-            digest = hashlib.sha1(
-                file.read(64 * SAMPLED_BYTES if path.suffix not in (".ark", ".npy") else SAMPLED_BYTES)
+    def obstacles(self, new: Collection[Path]) -> set[Path]:
+        """The user's files that would be lost."""
+        old_edits = {p for p in self._redated if p in new or (p in self.dated and p.parent not in self.ledger.folders)}
+        added = {path for path in self.ledger.unknown(new) if not self._is_from_format_1(path)}
+        folders = {folder for parent in {path.parent for path in new} for folder in (parent, *parent.parents)}
+        not_folders = {folder for folder in folders if exists(folder) and not folder.is_dir()} - self.owned
+        return self.ledger.edited({*self.owned, *new}) | old_edits | added | not_folders
+
+    def _is_from_format_1(self, path: Path) -> bool:
+        """Whether the folder was begun without a ledger, and so holds results that no list names, such as logs."""
+        return not Path(*path.parts[:2], OWNER_MARK).stat().st_size and (path.is_symlink() or not path.is_dir())
+
+    def publish(self, source: Path, new: Collection[Path], inputs: dict[str, str] | None) -> None:
+        """In an order that leaves the ledger true, and the stage unfinished, wherever the run is killed."""
+        entries = {path: Entry(self.stage.key, digest(source / path)) for path in new}
+        if obstacles := self.obstacles(entries):
+            sys.exit(
+                f"Stage {self.stage.number} changed nothing, as its results would replace files that you added or "
+                f"edited. Move them, and run with --stage {self.stage.number}:{listing(obstacles)}"
             )
-        return f"{status.st_size}:{digest.hexdigest()}"
-    except OSError:
-        return "missing"
+        for record in self.outdated:
+            self.stage.record_path(record.key).unlink()
+        unproven = {path for path in self.ledger.unknown(new) if digest(path) != entries[path].digest}
+        unproven |= {path for path in self.dated - entries.keys() if OLD_RESULTS.fullmatch(path.name)}
+        for folder in self.ledger.folders:
+            set_aside([path for path in unproven if path.is_relative_to(folder)], folder)
+        self.ledger.remove({*self.owned, *new})
+        self.ledger.entries |= entries
+        self.ledger.save()
+        for path in new:
+            move(source / path, path)
+        if inputs is not None:
+            records.save(self.stage, inputs, {*new, *self.kept})
 
 
-def listed_audio(path: Path) -> Iterator[Path]:
-    """A wav.scp may name recordings anywhere, also inside commands."""
-    for line in path.read_text(errors="replace").splitlines() if path.name == "wav.scp" and path.is_file() else ():
-        entry = "".join(line.split(maxsplit=1)[1:]).strip()
-        names = [name for name in (entry.split() if entry.endswith("|") else [entry]) if AUDIO.search(name)]
-        yield from (base / name for name in names for base in (path.parent, Path()))
+def _redated(every: list[Record]) -> set[Path]:
+    """Files that are not of the date in a record of format 1. If that is all of a stage's, it was only copied."""
+    redated, unchanged = set(), set()
+    for record in every:
+        same = {path for path, date in record.dates.items() if exists(path) and path.lstat().st_mtime_ns == date}
+        redated |= record.dates.keys() - same if same else set()
+        unchanged |= same
+    return redated - unchanged
 
 
-def combined(paths: Iterable[Path], extra: str = "") -> str:
-    signatures = (f"{file.name} {signature(file)}" for file in paths)
-    return hashlib.sha1("\n".join([extra, *signatures]).encode(errors="replace")).hexdigest()
-
-
-def results_of(record: Any) -> str:
-    """Converted audio and TextGrids follow from the stage's inputs, so the thousands of them need no looking at."""
-    names = (name for name in record["written"] if not AUDIO.search(name) and not name.endswith(".TextGrid"))
-    return combined(map(Path, names), " ".join(value.split()[0] for value in record["inputs"].values()))
-
-
-def load(path: Path) -> Any:
-    try:
-        record = json.loads(path.read_text())
-    except (OSError, ValueError):
-        return None
-    if record["format"] > FORMAT:
-        sys.exit(f"{path}: was written by a newer siann; upgrade this checkout")
-    return record
-
-
-def inputs_of(stage: argparse.Namespace) -> dict[str, str]:
-    """What a stage depends on, under names that read well in a message."""
-    inputs = {}
-    for setting in stage.options:
-        name, _, value = setting.partition("=")
-        inputs[f"--{name}"] = f"'{value}'"
-    for path in filter(None, stage.reads):
-        inputs[f"file {len(inputs)}"] = (
-            f"{combined(own for file in files_under(Path(path)) for own in (file, *listed_audio(file)))} {path}"
+def check(stages: list[Stage]) -> None:
+    """Refuses a run before it changes anything."""
+    workspace.unlink_logs(stages[0])
+    if paths := {path for stage in stages for path in Replacement(stage).obstacles(set(stage.writes))}:
+        sys.exit(
+            "Nothing was changed, as this run would replace files that you added or edited. Move them, or choose other "
+            f"folders with --name. To build on them, start --stage after the stage that wrote them:{listing(paths)}"
         )
-    for number in stage.after:
-        earlier = load(stage.records / f"{number}.json")
-        inputs[f"stage {number}"] = results_of(earlier) if earlier else "missing"
-    return inputs
 
 
-def why_not_current(stage: argparse.Namespace) -> str:
-    record = load(stage.records / f"{stage.number}.json")
-    if not record:
-        return "has not been run to its end"
-    if missing := [name for name in record["written"] if not Path(name).exists()]:
-        return f"wrote {missing[0]}, which is gone"
-    now = inputs_of(stage)
-    for name in {**record["inputs"], **now}:
-        before, after = record["inputs"].get(name, "none none"), now.get(name, "none none")
-        if name.startswith("--") and before != after:
-            return f"was run with {name} {before}, not {after} (repeat that option to keep its results)"
-        if name.startswith("file") and name not in now:
-            return f"was run with {before.partition(' ')[2]} too (repeat the first run's options to keep its results)"
-        if name.startswith("file") and before.split()[0] != after.split()[0]:
-            return f"was run before {after.partition(' ')[2]} changed"
-        if name.startswith("stage") and before != after:
-            return f"was run before the results of {name} changed"
-    return ""
+def begin(stage: Stage) -> None:
+    workspace.discard_all(stage)
+    if not records.load(stage, stage.key):
+        # What a failed attempt left would only hide the new logs.
+        ledger = Ledger(stage.data, stage.exp)
+        left = ledger.files_of({stage.key})
+        ledger.remove(left - ledger.edited(left))
+    earlier = [path for record in records.load_all(stage) if record.number < stage.number for path in record.written]
+    folder = workspace.create(stage, earlier)
+    (folder / ".inputs.json").write_text(json.dumps(records.inputs_of(stage)))
+    print(folder)
 
 
-def begin(stage: argparse.Namespace) -> None:
-    """Removes what the stage wrote last time, and the reports that rested on it. Nothing else is touched."""
-    own = stage.records / f"{stage.number}{stage.variant}.json"
-    protected = [Path(path).resolve() for path in stage.reads if path]
-    for path in sorted(stage.records.glob("*.json")):
-        record = load(path)
-        if record and (path == own or (record["is_report"] and record["number"] > stage.number)):
-            path.unlink()
-            for name, date in record["written"].items():
-                is_untouched = Path(name).exists() and Path(name).stat().st_mtime_ns == date
-                if is_untouched and not any(Path(name).resolve().is_relative_to(source) for source in protected):
-                    Path(name).unlink()
-    (stage.records / ".begun").write_text(json.dumps(inputs_of(stage)))
+def end(stage: Stage, folder: Path, *, has_failed: bool) -> None:
+    """A failed stage is published only for its logs, and never over finished results."""
+    if has_failed and records.load(stage, stage.key):
+        sys.exit(f"Stage {stage.number} failed, and its earlier results stand. The files named above are in {folder}")
+    workspace.unlink_logs(stage)
+    new = set(workspace.written_files(stage, folder))
+    workspace.correct_paths(folder, new)
+    Replacement(stage).publish(folder, new, None if has_failed else json.loads((folder / ".inputs.json").read_text()))
+    workspace.discard_all(stage)
 
 
-def finish(stage: argparse.Namespace) -> None:
-    begun = stage.records / ".begun"
-    dates = {str(file): file.stat().st_mtime_ns for path in stage.writes for file in files_under(Path(path))}
-    started = begun.stat().st_mtime_ns
-    record = {
-        "format": FORMAT,
-        "number": stage.number,
-        "is_report": stage.report,
-        "inputs": json.loads(begun.read_text()),
-    }
-    record["written"] = {name: date for name, date in dates.items() if date >= started}
-    begun.write_text(json.dumps(record))
-    begun.replace(stage.records / f"{stage.number}{stage.variant}.json")
-
-
-def claim(folders: list[str]) -> None:
+def claim(folders: list[Path]) -> None:
     """A recipe writes only to folders that it made."""
-    for folder in map(Path, folders):
-        if folder.exists() and any(folder.iterdir()) and not (folder / OWNER_MARK).exists():
+    unmarked = [folder for folder in folders if not (folder / OWNER_MARK).exists()]
+    for folder in unmarked:
+        if folder.exists() and any(folder.iterdir()):
             sys.exit(f"{folder}: holds files that this recipe did not write; choose other folders with --name")
-    for folder in map(Path, folders):
+    for folder in unmarked:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / OWNER_MARK).touch()
+        (folder / OWNER_MARK).write_text(f"{records.FORMAT}\n")
 
 
 def lock(descriptor: int, folder: str) -> None:
@@ -155,27 +135,38 @@ def lock(descriptor: int, folder: str) -> None:
         sys.exit(f"{folder}: another run is using it; wait for that run, or choose other folders with --name")
 
 
-def main(action: str, *arguments: str) -> None:
-    if action == "claim":
-        return claim(list(arguments))
-    if action == "lock":
-        return lock(int(arguments[0]), arguments[1])
+def parse_stage(arguments: list[str]) -> Stage:
     parser = argparse.ArgumentParser()
-    parser.add_argument("records", type=Path)
-    parser.add_argument("number", type=int)
-    for name in ("after", "reads", "writes", "options"):
-        parser.add_argument(f"--{name}", nargs="*", default=[])
+    for name, kind in (("data", Path), ("exp", Path), ("number", int)):
+        parser.add_argument(name, type=kind)
+    for name in ("after", "reads", "options", "writes"):
+        parser.add_argument(f"--{name}", nargs="*", default=[], type=Path if name == "writes" else str)
     parser.add_argument("--report", action="store_true")
     parser.add_argument("--variant", default="")
-    stage = parser.parse_args(arguments)
-    stage.records.mkdir(exist_ok=True)
-    if action == "check":
-        return print(why_not_current(stage))
-    return {"begin": begin, "finish": finish}[action](stage)
+    return Stage(**vars(parser.parse_args(arguments)))
+
+
+def main(action: str, arguments: list[str]) -> None:
+    match action:
+        case "claim":
+            claim([Path(folder) for folder in arguments])
+        case "lock":
+            lock(int(arguments[0]), arguments[1])
+        case "why-stale":
+            print(records.why_not_current(parse_stage(arguments)))
+        case "check":
+            ends = [index for index, word in enumerate(arguments) if word == ";"]
+            check([parse_stage(arguments[start + 1 : end]) for start, end in zip([-1, *ends], ends, strict=False)])
+        case "begin":
+            begin(parse_stage(arguments))
+        case "finish" | "fail":
+            end(parse_stage(arguments[1:]), Path(arguments[0]), has_failed=action == "fail")
 
 
 if __name__ == "__main__":
     try:
-        main(*sys.argv[1:])
+        main(sys.argv[1], sys.argv[2:])
     except OSError as error:
         sys.exit(f"{error.filename or 'stages'}: {error.strerror}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,46 +1,66 @@
-# shellcheck shell=bash disable=SC2154  # The recipe sets recipe, stage, stop_stage and exp.
-# Source this in a recipe, call claim_folders once, then declare each stage in order:
-#   stage NUMBER NAME "TITLE" [--after NUMBER...] [--reads PATH...] [--options NAME=VALUE...] [--writes PATH...]
-# It calls the function stage_NAME if NUMBER is in range. --report marks results that go when anything before them
-# is run again, and --variant keeps several runs of one stage apart.
+# shellcheck shell=bash disable=SC2154  # The recipe sets stage, stop_stage, data and exp.
+# Source this in a recipe, and call `run_stages FUNCTION...`. The functions declare each stage in order:
+#   stage NUMBER NAME "TITLE" [--after NUMBER...] [--reads PATH...] [--options NAME=VALUE...] [--writes FILE...]
+# The function stage_NAME runs if NUMBER is in range, in a private folder that has the earlier stages' results at their
+# usual paths. What it writes there under $data and $exp is then moved into place. --writes names its main results, so
+# that a user's file of such a name is found before the work is done. --report marks results that go when anything
+# before them is run again, and --variant keeps several runs of one stage apart.
 
-stage_problems=()
-
-claim_folders() {
-  local last
-  last=$(sed -n 's/^stage \([0-9]*\) .*/\1/p' "$recipe/run.sh" | tail -n 1)
-  [ "$stage" -le "$last" ] || die "there is no stage $stage; the last is $last"
+run_stages() {
+  local stage_pass stage_list stage_last=0 stage_problems=() stage_plan=()
   [ "$stage" -le "$stop_stage" ] || die "--stage $stage comes after --stop-stage $stop_stage"
-  utils/stages.py claim "$@"
+  utils/stages.py claim "$data" "$exp"
   exec 9>>"$exp/.siann"
   utils/stages.py lock 9 "$exp"
+
+  stage_pass=plan_stage
+  for stage_list in "$@"; do "$stage_list"; done
+  [ "$stage" -le "$stage_last" ] || die "there is no stage $stage; the last is $stage_last"
+  utils/stages.py check "${stage_plan[@]}"
+  stage_pass=run_stage
+  for stage_list in "$@"; do "$stage_list"; done
 }
 
 stage() {
-  local stage_number=$1 stage_name=$2 stage_title=$3 stage_problem='' stage_word stage_flag='' stage_started=$SECONDS
+  stage_last=$1
+  if [ "$1" -le "$stop_stage" ]; then "$stage_pass" "$@"; fi
+}
+
+plan_stage() {
+  local number=$1 title=$3 problem='' word flag=''
   shift 3
-  [ "$stage_number" -le "$stop_stage" ] || return 0
-  for stage_word in "$@"; do
-    if [[ $stage_word == --* ]]; then
-      stage_flag=$stage_word
-    elif [[ $stage_flag == --after && -z $stage_problem ]]; then
-      stage_problem=${stage_problems[stage_word]:-}
+  for word in "$@"; do
+    if [[ $word == --* ]]; then
+      flag=$word
+    elif [[ $flag == --after && -z $problem ]]; then
+      problem=${stage_problems[word]:-}
     fi
   done
 
-  if [ "$stage_number" -lt "$stage" ]; then
-    if [ -z "$stage_problem" ]; then
-      stage_problem=$(utils/stages.py check "$exp/stages" "$stage_number" "$@")
-      stage_problem=${stage_problem:+stage $stage_number ($stage_title) $stage_problem; run with --stage $stage_number}
-    fi
-    stage_problems[stage_number]=$stage_problem
-    return 0
+  if [ "$number" -ge "$stage" ]; then
+    [ -z "$problem" ] || die "cannot run stage $number: $problem"
+    stage_plan+=("$data" "$exp" "$number" "$@" ";")
+  elif [ -z "$problem" ]; then
+    problem=$(utils/stages.py why-stale "$data" "$exp" "$number" "$@")
+    problem=${problem:+stage $number ($title) $problem; run with --stage $number}
   fi
+  stage_problems[number]=$problem
+}
 
-  [ -z "$stage_problem" ] || die "cannot run stage $stage_number: $stage_problem"
-  echo "Stage $stage_number: $stage_title" >&2
-  utils/stages.py begin "$exp/stages" "$stage_number" "$@"
-  "stage_$stage_name"
-  utils/stages.py finish "$exp/stages" "$stage_number" "$@"
-  echo "Stage $stage_number took $((SECONDS - stage_started)) s" >&2
+run_stage() {
+  local stage_declaration=("$data" "$exp" "$1" "${@:4}") stage_started=$SECONDS stage_folder stage_status
+  [ "$1" -ge "$stage" ] || return 0
+  echo "Stage $1: $3" >&2
+  stage_folder=$(utils/stages.py begin "${stage_declaration[@]}")
+  # Testing the subshell with || would switch off `set -e` inside it.
+  set +e
+  (set -e; cd "$stage_folder"; "stage_$2")
+  stage_status=$?
+  set -e
+  if [ "$stage_status" -ne 0 ]; then
+    utils/stages.py fail "$stage_folder" "${stage_declaration[@]}" || true
+    exit "$stage_status"
+  fi
+  utils/stages.py finish "$stage_folder" "${stage_declaration[@]}"
+  echo "Stage $1 took $((SECONDS - stage_started)) s" >&2
 }

@@ -6,5 +6,9 @@ set -euo pipefail
 shortest=false  # choose among the short utterances; needs utt2dur
 arguments=3
 . utils/parse_options.sh
+. utils/outputs.sh
 
-siann-recipe subset-data --shortest "$shortest" "$1" "$2" "$3"
+keep_apart "$3" "$1"
+make_scratch "$3"
+siann-recipe subset-data --shortest "$shortest" "$1" "$2" "$scratch"
+publish_scratch "$3" segments feats.scp cmvn.scp utt2dur spk2gender reco2file_and_channel

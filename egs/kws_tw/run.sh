@@ -28,25 +28,21 @@ share_with=           # the other recipe's exp/<name>, so that one network learn
 network=              # the exp/<name> of a run whose network shared with this one
 arguments=0
 recipe=$(dirname "$(realpath "$0")")
-. "$recipe/utils/parse_options.sh"
 . "$recipe/../../local/acoustic_stages.sh"
+. "$recipe/utils/parse_options.sh"
 
 language=tw context=biphone sat=false gmm_size=(--leaves 800 --gaussians 8000)
 start_recipe keywords lattices
 . local/stages.sh
 
-stage 0 corpus "Prepare the corpus" --reads "$corpus" "$more_train" "$unseen" \
-  --options "corpus=${corpus##*/}" "dict=${dict:+given}" "lang=${lang:+given}" --writes "$data"
-stage 1 lang "Make the lexicon and lang directory" --after 0 --reads "$dict" "$lang" \
-  --options "unknown-word=$unknown_word" --writes "$data"
-stage 2 features "Compute MFCCs and CMVN" --after 0 --reads "$mfcc_config" "$pitch_config" \
-  --options "pitch=$pitch" --writes "$data" "$exp/mfcc"
-stage 3 gmm "Train the GMM-HMMs" --after 0 1 2 --reads "$gmm" --writes "$exp/kaldi"
-stage 4 align "Align to CTM and TextGrid" --after 3 --writes "$exp/ali" "$exp/gmm/acoustic"
-stage 5 network "Train the network" --after 4 --reads "${share_with:+$share_with/network/examples/examples.json}" \
-  "${network:+$network/network/training}" --options "epochs=$epochs" --writes "$exp/network"
-stage 6 lattices "Decode free-phone lattices and N-best lists" --after 4 5 --reads "$lattices" --writes "$exp"
-stage 7 verifiers "Fit the cost tables, verifiers and thresholds" --after 6 --reads "$alignments" --writes "$exp"
-stage 8 compare "Compare every method" --after 7 --reads "$(benchmark_list)" --report --writes "$exp"
-stage 9 search "Search for the keywords" --after 7 8 --reads "$keywords" --report --variant ".$list" \
-  --writes "$exp/search/$list" "$exp/RESULTS.md"
+own_stages() {
+  stage 6 lattices "Decode free-phone lattices and N-best lists" --after 4 5 --reads "$lattices"
+  stage 7 verifiers "Fit the cost tables, verifiers and thresholds" --after 6 --reads "$alignments" \
+    --writes "$exp/model/model.json"
+  stage 8 compare "Compare every method" --after 7 --reads "$(benchmark_list)" --report \
+    --writes "$exp"/{report.html,comparisons.md}
+  stage 9 search "Search for the keywords" --after 7 8 --reads "$keywords" --report --variant ".$list" \
+    --writes "$exp/search/$list"/{hits.tsv,pronunciations.txt,RESULTS.md} "$exp/RESULTS.md"
+}
+
+run_stages shared_stages own_stages

@@ -29,27 +29,20 @@ share_with=           # the other recipe's exp/<name>, so that one network learn
 network=              # the exp/<name> of a run whose network shared with this one
 arguments=0
 recipe=$(dirname "$(realpath "$0")")
-. "$recipe/utils/parse_options.sh"
 . "$recipe/../../local/acoustic_stages.sh"
+. "$recipe/utils/parse_options.sh"
 
 language=en context=triphone sat=true gmm_size=(--leaves 1500 --gaussians 12000)
 start_recipe labels lexicon
 . local/stages.sh
 
-stage 0 corpus "Prepare the corpus" --reads "$corpus" "$more_train" "$unseen" "$labels" "$lexicon" \
-  --options "corpus=${corpus##*/}" "dict=${dict:+given}" "lang=${lang:+given}" --writes "$data"
-stage 1 lang "Make the lexicon and lang directory" --after 0 --reads "$dict" "$lang" \
-  --options "unknown-word=$unknown_word" --writes "$data"
-stage 2 features "Compute MFCCs and CMVN" --after 0 --reads "$mfcc_config" "$pitch_config" \
-  --options "pitch=$pitch" --writes "$data" "$exp/mfcc"
-stage 3 gmm "Train the GMM-HMMs" --after 0 1 2 --reads "$gmm" --writes "$exp/kaldi"
-stage 4 align "Align to CTM and TextGrid" --after 3 --writes "$exp/ali" "$exp/gmm/acoustic"
-stage 5 network "Train the network" --after 4 --reads "${share_with:+$share_with/network/examples/examples.json}" \
-  "${network:+$network/network/training}" --options "epochs=$epochs" --writes "$exp/network"
-stage 6 measure "Measure pitch, volume and duration" --after 4 5 --reads "$alignments" \
-  --options "compare-gmm=$compare_gmm" --writes "$exp"
-stage 7 grid "Run the thesis's two stages on every feature set" --after 6 --options "feature-set=$feature_set" \
-  --writes "$exp/grid"
-stage 8 keywords "Fit and measure English keyword search" --after 4 5 --options "compare-gmm=$compare_gmm" --writes "$exp"
-stage 9 detector "Train and calibrate the default detector" --after 6 7 8 --options "method=$method" --writes "$exp"
-stage 10 report "Report" --after 9 --report --writes "$exp"
+own_stages() {
+  stage 6 measure "Measure pitch, volume and duration" --after 4 5 --reads "$alignments" --options "compare-gmm=$compare_gmm"
+  stage 7 grid "Run the thesis's two stages on every feature set" --after 6 --options "feature-set=$feature_set"
+  stage 8 keywords "Fit and measure English keyword search" --after 4 5 --options "compare-gmm=$compare_gmm"
+  stage 9 detector "Train and calibrate the default detector" --after 6 7 8 --options "method=$method" \
+    --writes "$exp/model/model.json"
+  stage 10 report "Report" --after 9 --report --writes "$exp"/{RESULTS.md,report.html}
+}
+
+run_stages shared_stages own_stages

@@ -2,11 +2,11 @@
 # The stages that only this recipe has. Those that loop over `systems` put the GMM beside the network.
 
 if ! $compare_gmm; then systems=("$final"); fi
-own_lexicon=(${lexicon:+--lexicon "$(linked lexicon "$lexicon")"})
 
 stage_measure() {
+  lexicon=${lexicon:+$(linked lexicon "$lexicon")}
   for system in "${systems[@]}"; do
-    $decode_cmd JOB=1:"$nj" "$exp/log/measure_$system.JOB.log" siann-recipe measure-stress "${own_lexicon[@]}" \
+    $decode_cmd JOB=1:"$nj" "$exp/log/measure_$system.JOB.log" siann-recipe measure-stress ${lexicon:+--lexicon "$lexicon"} \
       ${alignments:+--alignments "$(linked alignments "$alignments")"} \
       "$exp/$system/acoustic" "$data" "$exp/ali/train/phones.ctm" "$exp/$system/measured" JOB "$nj"
     siann-recipe gather-stress "$exp/$system/measured" "$nj"
@@ -14,14 +14,15 @@ stage_measure() {
 }
 
 stage_grid() {
-  [[ $feature_set =~ ^[A-Za-z0-9+]*$ ]] || die "--feature-set takes names joined by +, such as medianP+D"
   python_job grid stress-grid ${feature_set:+--feature-set "$feature_set"} "$exp/$final/measured" "$exp/grid"
 }
 
 stage_keywords() {
+  lexicon=${lexicon:+$(linked lexicon "$lexicon")}
   for system in "${systems[@]}"; do
-    python_job "fit_keywords_$system" fit-keywords "${own_lexicon[@]}" "$exp/$system/acoustic" "$data/dev" "$exp/$system/spotter"
-    python_job "keywords_$system" compare-keywords "${own_lexicon[@]}" "$exp/$system/spotter" "$data"
+    python_job "fit_keywords_$system" fit-keywords ${lexicon:+--lexicon "$lexicon"} \
+      "$exp/$system/acoustic" "$data/dev" "$exp/$system/spotter"
+    python_job "keywords_$system" compare-keywords ${lexicon:+--lexicon "$lexicon"} "$exp/$system/spotter" "$data"
   done
 }
 

@@ -46,7 +46,7 @@ def import_gmm(
     arrays = {"plain": _read_mixtures(source / "final.mdl")}
     if (source / "final.alimdl").exists():
         arrays = {"plain": _read_mixtures(source / "final.alimdl"), "adapted": arrays["plain"]}
-    options = _feature_options([mfcc_config, *(source / f"{name}_opts" for name in ("cmvn", "splice", "delta"))])
+    options = feature_options([mfcc_config, *(source / f"{name}_opts" for name in ("cmvn", "splice", "delta"))])
     if (source / "final.mat").exists():
         matrix = _matrix(run_kaldi("copy-matrix", "--binary=false", source / "final.mat", "-").decode().strip("[] \n"))
         arrays["transform"] = matrix  # type: ignore[assignment]
@@ -73,7 +73,7 @@ def import_network(training: Path, examples: Path, target: Path) -> None:
     write_model(target, {"language": info["language"]}, files)
 
 
-def _feature_options(paths: list[Path]) -> dict[str, Any]:
+def feature_options(paths: list[Path]) -> dict[str, Any]:
     options = dict(DEFAULTS)
     for path in paths:
         for name, value in read_options(path).items():

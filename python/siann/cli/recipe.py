@@ -93,6 +93,20 @@ def write_phone_loop(lang: Path, target: Path, bigram: Path | None = None) -> No
 
 
 @app.command()
+def check_vocabulary(lang: Path, data: Path, source: Path) -> None:
+    from siann.kaldi.jobs import check_vocabulary
+
+    check_vocabulary(lang, data, source)
+
+
+@app.command()
+def feature_options(program: str, config: Path) -> None:
+    from siann.kaldi.options import checked_options
+
+    print(*checked_options(program, config), sep="\n")
+
+
+@app.command()
 def wav_archive(data: Path, mfcc_config: Annotated[Path, typer.Option()]) -> None:
     from siann.kaldi.jobs import write_wav_archive
 
@@ -148,13 +162,19 @@ def write_examples(
 
 @app.command()
 def train_network(
-    folder: Path, examples: list[Path], epochs: Annotated[int, typer.Option(min=1)], jobs: Jobs = 1
+    folder: Path,
+    examples: list[Path],
+    epochs: Annotated[int, typer.Option(min=1)],
+    checkpoint: Path | None = None,
+    needs_gpu: bool = False,
+    jobs: Jobs = 1,
 ) -> None:
     # Threads that spin while they wait would starve the workers that make the batches. PyTorch reads this on import.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from siann.acoustic.training.train import train_network
 
-    train_network(examples, folder, epochs=epochs, jobs=jobs)
+    checkpoint = checkpoint or folder / ".checkpoint.pt"
+    train_network(examples, folder, epochs=epochs, checkpoint=checkpoint, needs_gpu=needs_gpu, jobs=jobs)
 
 
 @app.command()
@@ -297,19 +317,48 @@ def search_index(
 
 
 @app.command()
-def check_options(language: str, method: str, keywords: Path | None = None) -> None:
-    """Finds a mistake before training, not after it."""
-    from siann.kws import methods as keyword_methods
-    from siann.kws.keywords import read_keywords
-    from siann.stress import methods as stress_methods
+def check_options(
+    language: str,
+    method: str,
+    mfcc_config: Annotated[Path, typer.Option()],
+    unknown_word: str = "",
+    pitch: Switch = Switch.false,
+    pitch_config: Path | None = None,
+    keywords: Path | None = None,
+    feature_set: str | None = None,
+    dict_dir: Annotated[Path | None, typer.Option("--dict")] = None,
+    lang: Path | None = None,
+    gmm: Path | None = None,
+    alignments: Path | None = None,
+    lattices: Path | None = None,
+    share_with: Path | None = None,
+    network: Path | None = None,
+) -> None:
+    """Finds a mistake before any stage runs. Stage 0 checks its own inputs, as no stage comes before it."""
+    from siann.cli import recipe_options as check
     from siann.text.languages import load_language
 
-    if language == "en":
-        stress_methods.check_method(method)
-    else:
-        keyword_methods.check_method(method, dict.fromkeys(keyword_methods.METHODS))
+    spoken = load_language(language)
+    check.method(method, spoken)
+    check.features(mfcc_config, pitch_config)
     if keywords:
-        read_keywords(keywords, load_language(language))
+        check.keywords(keywords, spoken)
+    if feature_set:
+        check.feature_set(feature_set)
+    if lang:
+        check.lang(lang, spoken)
+    elif dict_dir:
+        check.dict_dir(dict_dir, unknown_word, spoken)
+    if gmm and lang:
+        check.gmm(gmm, lang, mfcc_config, spoken, pitch=bool(pitch))
+    if alignments:
+        check.alignments(alignments)
+    if lattices:
+        check.lattices(lattices)
+    if share_with:
+        check.share_with(share_with, spoken)
+    if network:
+        check.network(network, spoken)
 
 
 @app.command()

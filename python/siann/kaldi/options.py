@@ -4,6 +4,7 @@ from pathlib import Path
 
 from siann.errors import SiannError
 from siann.files import read_lines
+from siann.kaldi.programs import KaldiError, run_kaldi
 
 
 def read_options(path: Path) -> dict[str, str]:
@@ -15,4 +16,18 @@ def read_options(path: Path) -> dict[str, str]:
                 raise SiannError(f"{where}: write each option as --name=value")
             name, _, value = setting[2:].partition("=")
             options[name.replace("_", "-").lower()] = value or "true"
+    return options
+
+
+def checked_options(program: str, path: Path) -> list[str]:
+    """The file's options, as a feature program accepts them. Kaldi's own reader stumbles on what editors add."""
+    if not path.is_file():
+        raise SiannError(f"{path}: no such file; give a file of options for {program}")
+    options = [f"--{name}={value}" for name, value in read_options(path).items()]
+    try:
+        # With no audio the program always fails, but it says ERROR only if the options are wrong.
+        run_kaldi(program, *options, "ark:/dev/null", "ark:/dev/null")
+    except KaldiError as error:
+        if error.reason:
+            raise SiannError(f"{path}: {program} refuses it: {error.reason}; correct that option") from None
     return options

@@ -5,12 +5,22 @@ import subprocess
 from siann.errors import SiannError
 
 
+class KaldiError(SiannError):
+    def __init__(self, program: object, log: list[str]) -> None:
+        super().__init__(program, log)
+        # Without the place in Kaldi's source, which stands before the first ") ".
+        self.reason = next((line.partition(") ")[2] or line for line in log if "ERROR" in line), "")
+
+    def __str__(self) -> str:
+        program, log = self.args
+        return f"{program} failed: {self.reason or ''.join(log[-1:])}"
+
+
 def run_kaldi(*command: object, stdin: bytes = b"") -> bytes:
     try:
         done = subprocess.run([str(part) for part in command], input=stdin, capture_output=True)
     except FileNotFoundError:
         raise SiannError(f"this needs Kaldi's {command[0]}; put Kaldi on PATH, as `. ./path.sh` does") from None
     if done.returncode:
-        lines = done.stderr.decode(errors="replace").splitlines()
-        raise SiannError(f"{command[0]} failed: {next((line for line in lines if 'ERROR' in line), lines[-1:])}")
+        raise KaldiError(command[0], done.stderr.decode(errors="replace").splitlines())
     return done.stdout

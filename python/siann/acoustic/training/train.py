@@ -1,6 +1,7 @@
 """Training the network, resumably, and exporting one ONNX file for each language."""
 
 import math
+import platform
 import sys
 import time
 from collections.abc import Sequence
@@ -42,7 +43,14 @@ class Batches(torch.utils.data.Dataset):
         return batch
 
 
-def train_network(example_folders: Sequence[Path], folder: Path, *, epochs: int, jobs: int) -> None:
+def train_network(
+    example_folders: Sequence[Path], folder: Path, *, epochs: int, checkpoint: Path, needs_gpu: bool, jobs: int
+) -> None:
+    if needs_gpu and not torch.cuda.is_available():
+        raise SiannError(
+            f"cmd.sh asks for a GPU, but PyTorch {torch.__version__} finds none that it can use on {platform.node()}; "
+            "check cuda_cmd, and that the NVIDIA driver there is new enough for this PyTorch"
+        )
     corpora = sorted(map(Examples, example_folders), key=lambda examples: examples.info["language"])
     languages = {examples.info["language"]: examples.info for examples in corpora}
     if len(languages) < len(corpora):
@@ -65,7 +73,7 @@ def train_network(example_folders: Sequence[Path], folder: Path, *, epochs: int,
     state_counts = {code: torch.ones(len(info["outputs"]), dtype=torch.float64) for code, info in languages.items()}
     parts = [network, *optimisers]
 
-    checkpoint, identity = folder / ".checkpoint.pt", f"{steps} {[info['digest'] for info in languages.values()]}"
+    identity = f"{steps} {[info['digest'] for info in languages.values()]}"
     first = 0
     if checkpoint.exists() and (saved := torch.load(checkpoint, "cpu", weights_only=True))["identity"] == identity:
         first, state_counts = saved["step"], saved["counts"]
