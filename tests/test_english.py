@@ -6,6 +6,7 @@ from helpers import write
 from siann import SiannError
 from siann.text.cmudict_form import look_up, parse_phones
 from siann.text.english import English
+from siann.text.english_tables import ABBREVIATIONS, CURRENCIES, SYMBOLS, UNITS
 from siann.text.stress_places import accepted_places
 from siann.text.words import phones_of, whole_readings
 
@@ -34,6 +35,8 @@ from siann.text.words import phones_of, whole_readings
         ("a 5-year-old", "A FIVE YEAR OLD"),
         ("mp3 B2B", "M.P. THREE B TWO B"),
         ("Prof. Lee vs. No. 5, no.", "PROFESSOR LEE VERSUS NUMBER FIVE NO"),
+        ("AT&T", "A.T. AND T"),
+        ("-½", "MINUS ONE HALF"),
         ("5 in 10", "FIVE IN TEN"),
     ],
 )
@@ -135,6 +138,12 @@ def test_a_lexicon_may_hold_spellings_with_digits_and_signs(tmp_path):
     english = English(write(tmp_path / "lexicon", "W3C W ER1 L D\nC++ S IY1\nus Y UW1 EH1 S\n"))
     words = english.words("W3C, (C++) us.")
     assert [" ".join(phones_of(word.pronunciations[0])) for word in words] == ["W ER L D", "S IY", "Y UW EH S"]
+
+
+def test_every_unit_sign_and_abbreviation_can_be_said():
+    typed = [*(f"{n}{unit}" for unit in UNITS for n in (1, 2)), *(f"{sign}3.50" for sign in CURRENCIES), *SYMBOLS]
+    typed += [f"{name.title()}." for name in ABBREVIATIONS]
+    assert [text for text in typed if any(word.problem for word in English().words(text))] == []
 
 
 def test_look_up_agrees_with_the_cmudict_package():

@@ -38,6 +38,11 @@ def summary(source, language=TW):
         ",keyword\n0,台南\n1,高雄\n",
         '"台南",,\n"高雄";\n',
         "台南、\n高雄 #south\n",
+        "1 - 台南\n2 - 高雄\n",
+        "1 台南\n3 高雄\n",
+        '"1. 台南"\n"• 高雄"\n',
+        "```\n台南\n高雄\n```\n",
+        "#\tKeyword\n1\t台南\n2\t高雄\n",
     ],
 )
 def test_bullets_numbers_titles_and_headers_are_not_keywords(tmp_path, text):
@@ -48,10 +53,12 @@ def test_bullets_numbers_titles_and_headers_are_not_keywords(tmp_path, text):
     "text",
     [
         "台南 | tâi-lâm | label=room #3, left | threshold=0.95 # a | comment\n高雄\n",
+        '台南（tâi-lâm、Tâi-lâm） | label="room #3, left" | threshold=.95\n高雄\n',
         "台南（tâi-lâm | Tâi-lâm）\tlabel=room #3, left\tthreshold=0.95\n高雄\n",
         '台南,tâi-lâm,"label=room #3, left",threshold=0.95\n高雄,,,\n',
         '"台南 | tâi-lâm | label=room #3, left | threshold=0.95"\n高雄\n',
         'keyword,pronunciation,label,threshold\n"台南","tâi-lâm","room #3, left","0.95"\n"高雄","","",""\n',
+        '"Keyword"\t"Label"\t"Threshold"\t"Reading"\n"台南"\t"room #3, left"\t"9.5E-01"\t"tâi-lâm"\n"高雄"\n',
         "sep=;\nThreshold;Label;Keyword;Reading\n0,95;room #3, left;台南;tâi-lâm\n;;高雄;\n",
         "Threshold\tLabel\tKeyword\tReading\n0.95\troom #3, left\t台南\ttâi-lâm\n\t\t高雄\t\n",
         "編號\t漢字\t台羅\t標籤\t門檻\n1\t台南\ttâi-lâm\troom #3, left\t0.95\n2\t高雄\n",
@@ -67,9 +74,13 @@ def test_tables_and_typed_fields_give_the_same_settings(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        *((f"台南{between}高雄", "not one keyword") for between in (",", "，", "、", ";", "/", " / ", " ", "　")),
+        *((f"台南{between}高雄", "not one keyword") for between in (*",，、;/ 　\t。", " / ")),
         ("tâi-lâm,ko-hiông", "not one keyword"),
         ("台南\t0.8", "not one keyword"),
+        ("台南 0.8", "not one keyword"),
+        ("台南 | threshold: 0.8", "not one keyword"),
+        ("台南 /1e-20/", "not one keyword"),
+        ("台南（tâi-lâm", "bracket"),
         ("台南*", "no pattern"),
         ("台南#note", "NUMBER SIGN"),
         ("台南 | threshold=0.5 | threshold=0.9", "two values"),
@@ -92,13 +103,29 @@ def test_a_doubtful_line_is_refused_with_the_cause(tmp_path, text, cause):
         (["1 | tsi̍t", "2 | nn̄g"], TW),
         (["119 | kiù-hué", "台南"], TW),
         (["3 號", "5 號"], TW),
+        (["1 號", "2 號"], TW),
+        (["關鍵字 | kuan-kiān-jī", "台南"], TW),
         (["地名", "台南"], TW),
         (["name", "shopping list", "room #3"], EN),
-        (["keyword spotting", "-5", "2.5 percent", "7 eleven", "1,000"], EN),
+        (["keyword spotting", "-5", "2.5 percent", "7 eleven", "555-123-4567", "1,000"], EN),
     ],
 )
 def test_keywords_that_look_like_numbers_or_headers_are_kept(lines, language):
     assert [k.text for k in read_keywords(lines, language)] == [line.partition(" |")[0] for line in lines]
+
+
+def test_a_title_is_reported(capsys):
+    assert summary(["Keywords for the demo", "台南"]) == summary(["台南"])
+    assert "keyword 1: 'Keywords for the demo' is taken as a title" in capsys.readouterr().err
+
+
+def test_english_numbers_that_may_count_the_rows_are_refused():
+    with pytest.raises(SiannError, match="row's number"):
+        read_keywords(["1 minute", "2 minutes"], EN)
+
+
+def test_kaldis_keyword_ids_become_labels():
+    assert summary(["KW-001 good day"], EN) == summary(["good day | label=KW-001"], EN)
 
 
 def test_a_quoted_english_cell_may_hold_a_comma():

@@ -97,6 +97,7 @@ def readings(text):
         ("TÂI-OÂN kiâN", "tai5-uan5 kiann5"),
         ("kiaN5 loo7", "kiann5 loo7"),
         ("tai-tsi", "tai1-tsi1"),
+        ("káu-káu-káu-peh/pueh-káu-káu-káu", "kau2-kau2-kau2-peh4/pueh4-kau2-kau2-kau2"),
         ("七堵（Tshit-tóo | Chhit-tó͘）", "tshit4-too2"),
         ("我愛手路菜（tshiú-lōo-tshài），你咧？", "gua2 ai3 tshiu2-loo7-tshai3 li2 leh4"),
         ("食飽未，你？（Tsia̍h-pá--buē, lí?）", "tsiah8-pa2-bue0 li2"),
@@ -112,6 +113,10 @@ def test_transcripts_are_read_as_spoken(text, tokens):
     assert all(word.pronunciations for word in words)
 
 
+def test_a_foreign_word_in_brackets_is_no_reading():
+    assert readings("台南（city）") == [["tai5-lam5"], ["city"]]
+
+
 def test_a_dash_ends_a_phrase():
     assert [word.pronunciations[0][-1].marks for word in TW.words("guá——lí hó")] == [(2,), (1, 2), (2,)]
 
@@ -120,6 +125,7 @@ def test_a_dash_ends_a_phrase():
     ("text", "expected"),
     [
         ("這馬（tsit-má | tsit-mái）", [["tsit4-ma2", "tsit4-mai2"]]),
+        ("行（kiânn, hâng）", [["kiann5", "hang5"]]),
         ("第3台", [["te7"], ["sann1", "sam1"], ["tai5"]]),
         ("第1", [["te7"], ["it4", "tsit8"]]),
         ("2 tâi", [["nng7", "ji7/li7"], ["tai5"]]),

@@ -5,20 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 
 from siann.errors import Problem, SiannError, raise_problems
 from siann.files import StrPath
-from siann.kws.keyword_lines import (
-    MAX_CHARACTERS,
-    Entry,
-    is_kwlist,
-    nist_entries,
-    not_one_keyword,
-    placed,
-    read_list,
-    text_entries,
-)
+from siann.kws.keyword_entries import Entry, not_one_keyword, text_entries
+from siann.kws.keyword_rows import MAX_CHARACTERS, placed, too_long
+from siann.kws.kwlist import is_kwlist, nist_entries, read_declared
 from siann.text.han import HAN
 from siann.text.words import Language, Pronunciation, phones_of
 
@@ -26,10 +18,11 @@ MAX_KEYWORDS = 20000
 MAX_PHONES = 60
 RELIABLE_PHONES = 4
 
-_SEVERAL = re.compile(rf"[；、]|;|(?i:label|threshold)\s*=|[{HAN}]\s*[/／,，]\s*[{HAN}]")
+# Another keyword, or a setting that no | sets apart. PocketSphinx's thresholds look like /1e-20/.
+_SEVERAL = re.compile(rf"[;；、]|[{HAN}]\s*[/／,，]\s*[{HAN}]|(?i:label|threshold)\s*[=:]|\s0\.\d+$|/\d[\d.e+-]*/$")
 # These part keywords too, unless the list's form shows that a cell is one phrase.
-_PERHAPS_SEVERAL = re.compile(rf"(?<!\d)[,，]|[,，]\D|[{HAN}]{{2}}\s+[{HAN}]{{2}}|\S\s+/\s+\S")
-_READING_IN_BRACKETS = re.compile(rf"(?<=[{HAN}])\s*[(（][^{HAN}()（）]+[)）]")
+_PERHAPS_SEVERAL = re.compile(rf"(?<!\d)[,，]|[,，]\D|[{HAN}]{{2}}[\s。．•]+[{HAN}]{{2}}|\S\s+/\s+\S")
+_READING_IN_BRACKETS = re.compile(rf"(?<=[{HAN}。！？!?」])\s*[(（][^{HAN}()（）]+[)）]")
 
 
 @dataclass(frozen=True)
@@ -51,9 +44,7 @@ def read_keywords(source: StrPath | Iterable[str], language: Language) -> list[K
     """From a file, from its lines, or from a string that names no file. One error lists every unusable line."""
     name, lines = _lines(source, language)
     is_xml = is_kwlist(lines)
-    entries = (
-        nist_entries(name, lines) if is_xml else text_entries(lines, partial(_is_reading, language), language.tonal)
-    )
+    entries = nist_entries(name, lines) if is_xml else text_entries(lines, language)
     if len(entries) > MAX_KEYWORDS:
         raise SiannError(f"{name}: has more than the limit of {MAX_KEYWORDS} keywords; split the list")
     keywords: dict[tuple[str, str], Keyword] = {}
@@ -87,7 +78,8 @@ def short_keyword_warnings(keywords: Iterable[Keyword]) -> list[str]:
 def _lines(source: StrPath | Iterable[str], language: Language) -> tuple[str, list[tuple[str, str]]]:
     """What to call the list, and each line after its place."""
     if isinstance(source, os.PathLike) or (isinstance(source, str) and _names_a_file(source, language)):
-        return os.fspath(source), read_list(os.fspath(source))
+        name = os.fspath(source)
+        return name, placed(f"{name}:", read_declared(name).split("\n"))
     if isinstance(source, str):
         name = f"'{source[:40]}' (no such file, so read as keywords)"
         return name, placed(f"{name}:", source.splitlines())
@@ -104,20 +96,12 @@ def _names_a_file(text: str, language: Language) -> bool:
     return os.path.lexists(text) or bool(re.search(like_a_path, text) and not re.search("[|\n]", text))
 
 
-def _is_reading(language: Language, text: str, reading: str) -> bool:
-    try:
-        ways, wanted = ({phones_of(p) for p in language.keyword(own)} for own in (text, reading))
-    except SiannError:
-        return False
-    return not ways.isdisjoint(wanted)
-
-
 def _parse(entry: Entry, language: Language) -> Keyword:
     if entry.problem or not entry.text:
         raise SiannError(entry.problem or "has no keyword; write one, or remove the entry")
     readings = entry.readings or [entry.text]
     if sum(map(len, readings)) > MAX_CHARACTERS:
-        raise SiannError(f"longer than the limit of {MAX_CHARACTERS} characters; write one keyword on each line")
+        raise SiannError(too_long(MAX_CHARACTERS, "characters"))
     settings: dict[str, str] = {}
     for name, value in entry.settings:
         if name.lower() not in ("label", "threshold"):
@@ -126,9 +110,11 @@ def _parse(entry: Entry, language: Language) -> Keyword:
             raise SiannError(f"has two values for {name}; keep one")
     for reading in readings:
         _check_is_one(reading, entry, language)
-    pronunciations = tuple(dict.fromkeys(p for reading in readings for p in language.keyword(reading)))
-    if any(len(phones_of(p)) > MAX_PHONES for p in pronunciations):
-        raise SiannError(f"longer than the limit of {MAX_PHONES} phones; write one keyword on each line")
+    ways = [language.keyword(reading) for reading in readings]
+    if any(len(phones_of(own[0])) > MAX_PHONES for own in ways):
+        raise SiannError(too_long(MAX_PHONES, "phones"))
+    # Nobody says a telephone number in hundreds and thousands, so such a reading is no reason to refuse it.
+    pronunciations = tuple(dict.fromkeys(p for own in ways for p in own if len(phones_of(p)) <= MAX_PHONES))
     text = entry.text if entry.readings else _READING_IN_BRACKETS.sub("", entry.text)
     threshold = _threshold(settings["threshold"]) if "threshold" in settings else None
     return Keyword(text, tuple(readings), pronunciations, settings.get("label", ""), threshold)
@@ -136,6 +122,7 @@ def _parse(entry: Entry, language: Language) -> Keyword:
 
 def _check_is_one(reading: str, entry: Entry, language: Language) -> None:
     glossless = _READING_IN_BRACKETS.sub("", reading)
+    # A sentence with one reading for the whole of it may hold any punctuation.
     is_glossed = glossless != reading and not re.search(rf"[)）].*[{HAN}]", reading)
     is_several = _SEVERAL.search(glossless) or (not entry.is_one_phrase and _PERHAPS_SEVERAL.search(glossless))
     if (
@@ -144,6 +131,8 @@ def _check_is_one(reading: str, entry: Entry, language: Language) -> None:
         or (not language.tonal and not entry.is_one_phrase and re.search(r"(?i)[a-z]{2}/[a-z]{2}", reading))
     ):
         raise SiannError(not_one_keyword(reading))
+    if len(re.findall("[(（]", reading)) != len(re.findall("[)）]", reading)):
+        raise SiannError(f"'{reading}' has a bracket without its pair; add or remove one")
     if re.search(r"[*＊]", reading):
         raise SiannError(f"'{reading}' has a *, but a keyword is no pattern; list each form on its own line")
 
@@ -161,6 +150,6 @@ def _merged(first: Keyword, second: Keyword) -> Keyword:
 
 def _threshold(text: str) -> float:
     number = unicodedata.normalize("NFKC", text).replace(",", ".")
-    if not re.fullmatch(r"0?\.\d+|0|1(\.0*)?", number):
+    if not re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", number) or float(number) > 1:
         raise SiannError(f"the threshold must be a number from 0 to 1, not '{text}'")
     return float(number)

@@ -86,7 +86,7 @@ class English(Language):
         return whole_readings(_stretches(pieces))
 
     def _pieces(self, text: str, *, is_keyword: bool) -> list[Piece[list[Stretch]]]:
-        for typed, plain in (("[’‘ʼ`´]", "'"), ("\u200b", " "), ("º", "°"), ("[‐‑]", "-")):
+        for typed, plain in (("[’‘ʼ`´]", "'"), ("\u200b", " "), ("№|Nº", "No."), ("º", "°"), ("[‐‑]", "-")):
             text = re.sub(typed, plain, text)
         text = re.sub("[’‘ʼ`]", "'", plain_forms(text))
         has_lower_case = bool(re.search("[a-z]", text))
@@ -155,7 +155,7 @@ class English(Language):
         if key in ABBREVIATIONS:
             meant = self._said(ABBREVIATIONS[key].split(", "))
             if word.problem or key == "vs" == text or (after.startswith(".") and text.istitle()):
-                return _stretch(itself + meant if meant[0][0].token == word.token else meant)
+                return _stretch(itself + meant if meant[0][0].token == word.token else meant + itself)
             if after.startswith(".") or text.istitle() or key == "vs":
                 return _stretch(itself + meant)
         if not 1 < len(text) <= 6:
@@ -165,6 +165,7 @@ class English(Language):
     def _with_initials(self, word: Word, before: str, after: str, stands_out: bool) -> Stretch:
         text, key, itself = word.text, word.text.lower(), ((word,),)
         is_in_a_code = before[-1:].isdecimal() or after[:1].isdecimal()
+        is_in_a_code |= text.isupper() and "&" in before[-1:] + after[:1]
         is_cued = key in NOT_INITIALS and re.search(_CUES.get(key, _ARTICLE), before, re.IGNORECASE)
         if not (stands_out or is_in_a_code or is_cued):
             return itself

@@ -148,7 +148,9 @@ def _unit(name: str, *, is_one: bool) -> Phrases:
         singular, plural = re.sub(r"\(.*?\)", "", form), re.sub("[()]", "", form)
         phrases += [singular] if is_one else [plural, singular]
     # 5G and 4K are names.
-    return [name.lower(), *phrases] if len(name) == 1 and name.isupper() else phrases
+    if len(name) == 1 and name.isupper():
+        return [name.lower(), *phrases]
+    return phrases + [".".join(name.lower()) + "."] * bool(re.fullmatch("[A-Z]{2,3}", name))
 
 
 def _measure(match: re.Match[str]) -> list[Phrases] | None:
@@ -320,7 +322,7 @@ _PATTERNS = (
         _saying("to", "", "through", "minus", "dash"),
     ),
     (r"(?<=[\d%] )[-–](?= [$£€¥]?\d)", _saying("to", "minus", "")),
-    (rf"(?<![\w.!?)'\"—–-])[-–]{_NEXT_NUMBER}", _saying("minus", "negative")),
+    (rf"(?<![\wÀ-ɏ.!?)'\"—–-])[-–]{_NEXT_NUMBER}", _saying("minus", "negative")),
     (rf"~ ?{_NEXT_NUMBER}", _saying("about", "approximately", "around", "")),
     (r"(?<=\d):(?=\d)", _saying("to", "", "by")),
     (r"(?<=\d),(?=\d)", _saying("", "point")),

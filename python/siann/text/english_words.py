@@ -32,7 +32,8 @@ class Dictionary:
                 return Word(form, spelling_key(form).upper(), pronunciations)
         token = spelling_key(form).upper()
         if foreign := [c for c in form if c.isalpha() and not unicodedata.name(c, "").startswith("LATIN")]:
-            return Word(form, form, (), f"'{form}' holds {named(foreign[0])}; write what is said in Latin letters")
+            problem = f"'{form}' holds {named(foreign[0])}; write what is said in Latin letters"
+            return Word(form, form.upper(), (), problem)
         remedy = f"give --lexicon FILE with the line '{token}' and then its phones, in CMUdict's symbols"
         return Word(form, token, (), f"'{form}' is not in CMUdict; {remedy}")
 

@@ -10,7 +10,6 @@ from siann.text.scanning import is_tag
 
 _BRACKETS = re.compile(r"\(((?:[^()]|\([^()]*+\))*+)\)")
 _SYLLABLE = re.compile(rf"[{HAN}々]|{LATIN}+[0-9]?(?:/{LATIN}+[0-9]?)*|[0-9]")
-_BETWEEN_READINGS = re.compile(r"\||\s/\s")
 _HAN = re.compile(f"[{HAN}]")
 # A reading spans no more than a long sentence.
 _LOOK_BACK = 1000
@@ -21,15 +20,16 @@ def passages(text: str, *, is_keyword: bool) -> Iterator[list[str]]:
     done = 0
     for brackets in _BRACKETS.finditer(text):
         before = list(_SYLLABLE.finditer(text, max(done, brackets.start() - _LOOK_BACK), brackets.start()))
-        inside = _SYLLABLE.findall(_BETWEEN_READINGS.split(brackets[1])[0])
+        readings = _readings(brackets[1], [syllable[0] for syllable in before])
+        inside = _SYLLABLE.findall(readings[0]) if readings else []
         last = [syllable[0] for syllable in before[-len(inside) :]]
         if not (before and inside) or is_tag(brackets[0]):
             spellings = []
         elif _HAN.search(brackets[1]):
             start = brackets.start()
             spellings = [""] if 2 * _fit(inside, last) > len(inside) else []
-        elif re.search(LATIN, brackets[1]) and any(map(_HAN.match, last)):
-            start, spellings = _glossed(brackets, before, inside, is_keyword)
+        elif _sounds(inside) and any(map(_HAN.match, last)):
+            start, spellings = _glossed(brackets, before, readings, is_keyword)
         else:
             spellings = []
         if spellings:
@@ -40,12 +40,23 @@ def passages(text: str, *, is_keyword: bool) -> Iterator[list[str]]:
     yield [text[done:]]
 
 
+def _readings(inside: str, written: list[str]) -> list[str]:
+    """A comma may part two readings, or the clauses of one."""
+    parts = [part for part in re.split(r"[|,;、]|\s/\s", inside) if part.strip()]
+    spelled = [_SYLLABLE.findall(part) for part in parts]
+    whole = _SYLLABLE.findall(inside)
+    each_fits = all(own and 2 * _fit(written[-len(own) :], own) >= len(own) for own in spelled)
+    if each_fits and _fit(written[-len(whole) :], whole) < len(whole):
+        return parts
+    return [part for part in re.split(r"\||\s/\s", inside) if part.strip()]
+
+
 def _glossed(
-    brackets: re.Match[str], before: list[re.Match[str]], inside: list[str], is_keyword: bool
+    brackets: re.Match[str], before: list[re.Match[str]], readings: list[str], is_keyword: bool
 ) -> tuple[int, list[str]]:
     """Where the text that a reading stands for begins, and what may be said for the two."""
     text, written = brackets.string, [syllable[0] for syllable in before]
-    readings = [own for own in _BETWEEN_READINGS.split(brackets[1]) if own.strip()]
+    inside = _SYLLABLE.findall(readings[0])
     whole, last = before[0].start(), before[-len(inside) :][0].start()
     fit, fit_of_whole = _fit(written[-len(inside) :], inside), _fit(written, inside)
     if fit_of_whole > fit:
@@ -75,12 +86,13 @@ def bracketed(keyword: str) -> str:
 def _fit(characters: list[str], syllables: list[str]) -> int:
     """How many of the characters can be read as the syllable in their place, whatever its tone."""
     pairs = zip(characters, syllables, strict=False)
-    return sum(not _sounds(readings_of(c)).isdisjoint(_sounds(s.split("/"))) for c, s in pairs if _HAN.match(c))
+    return sum(not _sounds(readings_of(c)).isdisjoint(_sounds([s])) for c, s in pairs if _HAN.match(c))
 
 
 def _sounds(syllables: list[str]) -> set[tuple[str, str]]:
+    """The initials and finals of those that are Taiwanese."""
     sounds = set()
-    for syllable in syllables:
+    for syllable in "/".join(syllables).split("/"):
         try:
             sounds.add(parse_syllable(syllable)[:2])
         except SiannError:

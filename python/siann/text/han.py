@@ -1,5 +1,6 @@
 """Han characters as Tâi-lô, by the taibun package."""
 
+import itertools
 import re
 from functools import cache
 from typing import Any
@@ -20,25 +21,16 @@ def romanise(run: str, accent: str) -> list[str]:
     run = re.sub("(.)々", r"\1\1", run.replace("〇", "零"))
     parts = re.split("(-+)", run)
     characters = "".join(parts[::2])
-    words = _converter(accent).get(characters)
     # Each syllable, after what joins it to the one before: a hyphen, two, or nothing at the start of a word.
+    words = _converter(accent).get(characters)
     syllables = [list(pair) for word in words for pair in re.findall("(-*)([^-]+)", word)]
     if len(syllables) != len(characters):
-        # A few entries are contractions, so their syllables cannot be told from the characters' places.
-        syllables = [
-            [dashes, rest] for word in _by_part(parts, accent) for dashes, rest in re.findall("(-*)([^-]+)", word)
-        ]
-    else:
-        place = 0
-        for part, dashes in zip(parts[::2], parts[1::2], strict=False):
-            place += len(part)
-            syllables[place][0] = max(dashes, syllables[place][0])
+        # A few words are contractions, so the hyphens' places among the syllables are unknown.
+        parts[::2] = (" ".join(_converter(accent).get(part)) for part in parts[::2])
+        return re.sub("-{3,}", "--", "".join(parts)).split()
+    for place, dashes in zip(itertools.accumulate(map(len, parts[::2])), parts[1::2], strict=False):
+        syllables[place][0] = max(dashes, syllables[place][0])
     return "".join((dashes or " ") + syllable for dashes, syllable in syllables).split()
-
-
-def _by_part(parts: list[str], accent: str) -> list[str]:
-    romanised = (" ".join(_converter(accent).get(part)) if i % 2 == 0 else part for i, part in enumerate(parts))
-    return re.sub("-{3,}", "--", "".join(romanised)).split()
 
 
 @cache

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Generic, NamedTuple, TypeVar
 
 from siann.errors import SiannError
@@ -50,9 +51,11 @@ class Piece(NamedTuple, Generic[Result]):
 def plain_forms(text: str) -> str:
     """Without full-width and other variant forms, HTML's entities, and characters that only steer the display."""
     text = re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), text)
-    return unicodedata.normalize("NFC", re.sub(r"[^\x00-\x7f]", lambda found: _plain_form(found[0]), text))
+    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
+    return unicodedata.normalize("NFC", "".join(map(_plain_form, text)))
 
 
+@cache
 def _plain_form(character: str) -> str:
     form = unicodedata.decomposition(character)
     if unicodedata.category(character) == "Cf" or "VARIATION SELECTOR" in unicodedata.name(character, ""):
@@ -61,7 +64,7 @@ def _plain_form(character: str) -> str:
     # A loose accent's plain form is a space and a combining mark.
     if form.startswith(_KEPT_FORMS) or (plain.startswith(" ") and plain != " "):
         return character
-    return " " * form.startswith("<fraction>") + plain
+    return plain
 
 
 def is_tag(text: str) -> bool:

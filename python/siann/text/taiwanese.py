@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from siann.errors import SiannError
@@ -56,8 +57,8 @@ class Taiwanese(Language):
 
 
 def _declared_forpa(text: str) -> list[Spelling]:
-    declared = re.fullmatch(r"forpa\s*:\s*(.*)", plain(text), re.IGNORECASE)
-    return [parse_forpa(part) for part in re.split(r"[\s_-]+", declared[1])] if declared else []
+    declared = re.fullmatch(r"forpa\s*:\s*(.*)", unicodedata.normalize("NFKC", text), re.IGNORECASE)
+    return [parse_forpa(part) for part in re.split(r"[\s_-]+", plain(declared[1]))] if declared else []
 
 
 def _keyword_readings(text: str) -> list[tuple[list[Choices], bool]]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from siann.errors import SiannError
@@ -38,6 +39,7 @@ _ROMANISED = re.compile(rf"{_JOIN}(?P<word>{_SYLLABLES}(?:(?:--?|/){_SYLLABLES})
 _CODE = re.compile(rf"{_ROMANISED.pattern}(?:-[0-9]++)++")
 _CHARACTERS = re.compile(rf"{_JOIN}(?P<run>[{HAN}](?:[{HAN}々]|--?[{HAN}])*+)")
 _NUMBER = re.compile(rf"{_JOIN}(?:{NUMBER.pattern})")
+_TONE_NUMBER = re.compile(f"{LATIN}[0-9]")
 _RANGE = re.compile(r"(?<=[0-9])[-~](?=[0-9])")
 _PHRASE_ENDS = set(".,;:!?。、()—―─")
 
@@ -144,6 +146,7 @@ def _number(match: re.Match[str]) -> _Found:
     return match["join"], [[_parse(way) for way in ways] or [Written(match[0], problem=problem)]]
 
 
+@lru_cache(maxsize=1 << 14)
 def _parse(word: str) -> Written:
     if unknown := re.search(f"[{HAN}々]", word):
         return Written(word, problem=f"no Taiwanese reading is known for '{unknown[0]}'; give it in Tâi-lô")
@@ -165,7 +168,7 @@ def _whole_variants(word: Written) -> list[Written]:
     if sides and (length := min(len(side.syllables) for side in sides)) > 1:
         first, second = ([choices[0] for choices in side.syllables] for side in sides[:2])
         across = _likeness(first[-1], second[0])
-        if not across or sum(map(_likeness, first, second)) > length * across:
+        if across == 0 or (across == 1 and sum(map(_likeness, first, second)) > length):
             return sides
     return [word]
 
@@ -177,7 +180,10 @@ def _likeness(one: Spelling, other: Spelling) -> int:
 def _without_doubtful_tones(pieces: Sequence[Piece[_Found]]) -> Iterator[Piece[_Found]]:
     """Where the other words do not number their tones, the digit in khui3 or A1 may well be a number."""
     typed = [piece.text for piece in pieces if piece.result and not any(w[0].problem for w in piece.result[1])]
-    numbered = {text for text in typed if re.search(f"{LATIN}[0-9]", text)}
+    numbered = {text for text in typed if _TONE_NUMBER.search(text)}
+    if not numbered:
+        yield from pieces
+        return
     has_marks, has_han = any(map(has_tone_mark, typed)), any(re.search(f"[{HAN}]", text) for text in typed)
     doubtful = f"{LATIN}+[23567]|[A-Z][0-9]" if has_marks else "[A-Z][0-9]"
     is_doubtful = (has_marks or has_han) and all(re.fullmatch(doubtful, t) and not has_tone_mark(t) for t in numbered)
