@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import unicodedata
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -82,3 +83,14 @@ def test_any_list_is_read_or_refused(language, data):
     lines = data.draw(st.lists(st.lists(parts, max_size=6).map("".join), max_size=4))
     with contextlib.suppress(SiannError):
         assert all(keyword.text and all(keyword.pronunciations) for keyword in read_keywords(lines, language))
+
+
+@BOTH
+def test_any_run_of_digits_and_signs_is_read_or_named(language):
+    random = Random(0)
+    between = [*".,:/- $¥€%'+x", "", "th", "s", " km", "k", "May ", "pm", "½", " million", "(", ") "]
+    for _ in range(3000):
+        text = "".join(
+            random.choice(between) + random.choice([*NUMBERS, "5", "50"]) for _ in range(random.randint(1, 4))
+        )
+        assert any(reading for stretch in language.transcript(text + random.choice(between)) for reading in stretch)

@@ -93,7 +93,7 @@ def _names_a_file(text: str, language: Language) -> bool:
     """Even a missing one, so that a mistyped path is not searched for as a keyword."""
     # A slash also parts the accent variants of a Taiwanese syllable.
     like_a_path = r"\.[A-Za-z]{2,5}$|\\|^[.~]*/" + ("" if language.tonal else "|/")
-    return os.path.lexists(text) or bool(re.search(like_a_path, text) and not re.search("[|\n]", text))
+    return os.path.lexists(text) or bool(re.search(like_a_path, text) and not re.search("[|\n\0]", text))
 
 
 def _parse(entry: Entry, language: Language) -> Keyword:

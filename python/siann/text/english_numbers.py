@@ -70,7 +70,7 @@ def _pair(digits: str) -> str:
 
 
 def _in_pairs(digits: str) -> Phrases:
-    is_paired = len(digits) in (3, 4) and digits[0] != "0" and digits[1:] != "000"
+    is_paired = re.fullmatch(r"[1-9]\d{2,3}", digits) and digits[1:] != "000"
     return [f"{_name(int(digits[:-2]))} {_pair(digits[-2:])}"] if is_paired else []
 
 
@@ -175,7 +175,7 @@ def _money(match: re.Match[str]) -> list[Phrases]:
     if whole == "1" and len(cents) in (0, 2):
         units = [currency.singular]
     if len(cents) != 2 or not currency.cents:
-        return [amounts[0] + _in_pairs(typed) * typed.isdecimal(), units]
+        return [amounts[0] + _in_pairs(typed), units]
     if cents == "00":
         return [_amount(whole or "0"), units]
     count = _name(int(cents))
@@ -184,7 +184,7 @@ def _money(match: re.Match[str]) -> list[Phrases]:
         return [[*change, f"{_amount(typed)[0]} {units[0]}"]]
     endings = [f"{units[0]} {ending}" for ending in (count, f"and {change[0]}", change[0])]
     endings += [_pair(cents), f"{_pair(cents)} {units[0]}", f"point {_digit_by_digit(cents)[0]} {currency.plural}"]
-    return [_amount(whole) + ["a"] * (whole == "1") + _in_pairs(whole) * whole.isdecimal(), endings]
+    return [_amount(whole) + ["a"] * (whole == "1") + _in_pairs(whole), endings]
 
 
 def _fraction_names(top: int, bottom: int) -> Phrases:
