@@ -26,6 +26,8 @@ TONE = voiced(np.linspace(120, 240, 32000))
             ("OGG", "VORBIS", 16000),
             ("OGG", "OPUS", 48000),
             ("NIST", "PCM_16", 16000),
+            ("WAV", "GSM610", 8000),
+            ("WAV", "IMA_ADPCM", 8000),
         ),
     ],
 )

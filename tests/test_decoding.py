@@ -38,6 +38,7 @@ FORMATS = {
     "wav": ("wav", "pcm_s24le", 48000, False, 0),
     "piped wav": ("wav", "pcm_s16le", 16000, True, 0),
     "adpcm": ("wav", "adpcm_ms", 16000, False, 0),
+    "piped adpcm": ("wav", "adpcm_ms", 16000, True, 0),
     "aiff": ("aiff", "pcm_s16be", 22050, False, 0),
     "piped aiff": ("aiff", "pcm_s16be", 16000, True, 0),
     "caf": ("caf", "pcm_s16le", 16000, False, 0),
@@ -46,7 +47,7 @@ FORMATS = {
     "ts": ("mpegts", "aac", 48000, True, 1024 / 48000),
     "ac3": ("ac3", "ac3", 48000, True, 256 / 48000),
 }
-WITHOUT_END = ("piped mp3", "aac", "piped wav", "piped aiff", "ts", "ac3")
+WITHOUT_END = ("piped mp3", "aac", "piped wav", "piped adpcm", "piped aiff", "ts", "ac3")
 
 
 @cache
@@ -84,7 +85,7 @@ def test_a_film_is_timed_as_a_player_shows_it(form, codec):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"piped wav"}))
+@pytest.mark.parametrize("name", FORMATS)
 def test_joined_files_are_read_to_the_end(name):
     alone, both = read_audio(file_of(name)), read_audio(file_of(name) * 2)
     # Resampling rounds a length to whole samples.
@@ -98,6 +99,16 @@ def test_joined_files_are_read_to_the_end(name):
 def test_rate_and_channels_may_change_at_a_join(form, codec):
     samples = read_audio(encode(SWEEP[:8000], form, codec) + encode(np.outer(SWEEP, [1, 1]), form, codec, 48000))
     assert (len(samples), start_of_sweep(samples)) == (104000, pytest.approx(0.5, abs=0.001))
+
+
+def test_piped_wav_files_at_two_rates():
+    assert len(read_audio(file_of("piped wav") + encode(SWEEP, "wav", "pcm_s16le", 44100, piped=True))) == 192000
+
+
+def test_audio_that_cannot_be_reached_is_not_dropped_silently():
+    for data in (file_of("opus") + b"\n" + file_of("opus"), file_of("aiff") + SWEEP.tobytes()):
+        with pytest.raises(SiannError, match="damaged"):
+            read_audio(data)
 
 
 def test_tags_and_cover_art_are_not_audio():

@@ -47,6 +47,8 @@ SOUGHT = ("wav", "w64", "caf", "wv", "ape", "mov", "avi", "asf")
 
 EBML_HEADER, SEGMENT, CLUSTER = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75"
 AIFF_UNKNOWN_BYTES = 0x7F000000
+# Less than this after the declared samples is a tag or padding. More is audio that a recorder did not get to declare.
+TRAILER_BYTES = 1024
 OGG_FIRST_PAGE, OGG_LAST_PAGE = 2, 4
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
@@ -69,6 +71,11 @@ def find_recording(reader: Reader, within: int) -> tuple[int, str] | None:
     return find_frames(head)
 
 
+def is_real_size(size: int) -> bool:
+    """Programs that write WAV to a pipe cannot know its size. They declare none, or about 2 GB or 4 GB."""
+    return 0 < size < 0x7FFF0000 or 0x80010000 <= size < 0xFFFF0000 or size >= 1 << 32
+
+
 def walk(reader: Reader, kind: str) -> Iterator[bytes]:
     """The bytes of the next recording, in a format that is not in SOUGHT."""
     walkers = {"mp3": walk_frames, "aac": walk_frames, "aiff": _walk_aiff, "ogg": _walk_ogg, "matroska": _walk_matroska}
@@ -80,6 +87,8 @@ def sought_size(reader: Reader, kind: str) -> int:
     total = reader.make_seekable()
     if kind == "mov":
         return _mov_size(reader, total)
+    if kind == "wav" and is_real_size(size := int.from_bytes(reader.peek(8)[4:], "little")) and size > total:
+        raise truncated()
     if kind == "asf":
         # The header and the data each begin with a 16-byte name and their size.
         header = int.from_bytes(reader.peek(24)[16:], "little")
@@ -122,11 +131,15 @@ def _walk_to_signature(reader: Reader, kind: str) -> Iterator[bytes]:
 
 def _walk_aiff(reader: Reader) -> Iterator[bytes]:
     """FFmpeg writes sizes of 0 to a pipe, and cannot read that. It can read the sizes that SoX writes there."""
-    pieces = _walk_to_signature(reader, "aiff")
-    if reader.peek(8) == b"FORM\0\0\0\0" and (place := reader.peek(1 << 12).find(b"SSND")) > 0:
-        size = AIFF_UNKNOWN_BYTES.to_bytes(4)
+    left = int.from_bytes(reader.peek(8)[4:])
+    if not left and (place := reader.peek(1 << 12).find(b"SSND")) > 0:
+        left, size = AIFF_UNKNOWN_BYTES, AIFF_UNKNOWN_BYTES.to_bytes(4)
         yield b"FORM" + size + reader.read(place + 8)[8:-4] + size
-    yield from pieces
+    for piece in _walk_to_signature(reader, "aiff"):
+        # FFmpeg would stop at the declared length.
+        if (left := left - len(piece)) < -TRAILER_BYTES:
+            raise truncated()
+        yield piece
 
 
 def _walk_ogg(reader: Reader) -> Iterator[bytes]:

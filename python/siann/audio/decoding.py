@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 
 from siann.audio import wav
-from siann.audio.containers import find_recording
+from siann.audio.containers import SIGNATURE, find_recording
 from siann.audio.mpeg import skip_tags
 from siann.audio.reader import Reader
 from siann.audio.samples import BLOCK_SECONDS, AudioError, Block, too_long, truncated
@@ -48,7 +48,7 @@ def decode(
         is_first = False
     if is_first:
         raise AudioError(f"damaged, or not in a known audio format; {_remedy(reader.name)}")
-    if len(reader.peek(JUNK_BYTES)) == JUNK_BYTES:
+    if len(rest := reader.peek(JUNK_BYTES)) == JUNK_BYTES or SIGNATURE.search(rest):
         raise truncated()
 
 

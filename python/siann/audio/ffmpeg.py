@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from typing import Any
 
 import av
@@ -12,8 +13,8 @@ from siann.audio.containers import AIFF_UNKNOWN_BYTES, SOUGHT, sought_size, walk
 from siann.audio.reader import Reader
 from siann.audio.samples import AudioError, Block, check_channels, check_rate, scaled, truncated
 
-# Formats whose header states the length, each with the seconds by which a whole file may fall short of it.
-SHORTFALLS = dict.fromkeys(("aiff", "au", "nistsphere", "caf", "flac", "wv", "ape"), 0.01) | {"mov": 0.1, "wav": 0.1}
+# Formats whose header states the length, and the seconds by which a whole file may fall short of it.
+STATE_THEIR_LENGTH, SHORTFALL = ("aiff", "au", "nistsphere", "caf", "flac", "wv", "ape"), 0.01
 # Formats that stamp each packet with its time, and the seconds by which stamps jitter. A longer jump is missing audio.
 JITTERS = dict.fromkeys(("mov", "matroska", "ogg", "flv", "mpeg"), 0.1) | {"asf": 0.03, "mpegts": 0.015, "flac": 0.001}
 # These hand over only frames that were counted, so a bad one has a known length too.
@@ -90,10 +91,8 @@ def is_longer(reader: Reader, kind: str, seconds: float) -> bool:
     source = _SeekableInput(reader, reader.remaining or 0)
     with suppress(AudioError), _opened(source, kind) as container:
         if (container.duration or 0) > seconds * av.time_base and (stream := container.streams.best("audio")):
-            left = seconds / stream.time_base
-            if any(
-                (left := left - (packet.duration or 0)) < -1 / stream.time_base for packet in container.demux(stream)
-            ):
+            ticks = round((seconds + 1) / stream.time_base)
+            if any(end > ticks for end in accumulate(packet.duration or 0 for packet in container.demux(stream))):
                 return True
     source.seek(0)
     return False
@@ -175,9 +174,8 @@ def _least_seconds(stream: Any, kind: str) -> float:
     seconds, codec = float((stream.duration or 0) * stream.time_base), stream.codec_context
     if kind == "caf":
         seconds = stream.frames / codec.sample_rate if codec.name.startswith("pcm") else 0
-    if kind not in SHORTFALLS or (kind == "aiff" and seconds * (codec.bit_rate or 0) / 8 > 0.999 * AIFF_UNKNOWN_BYTES):
-        return 0
-    return seconds - SHORTFALLS[kind]
+    is_unknown = kind == "aiff" and seconds * (codec.bit_rate or 0) / 8 > 0.999 * AIFF_UNKNOWN_BYTES
+    return seconds - SHORTFALL if kind in STATE_THEIR_LENGTH and not is_unknown else 0
 
 
 def _gathered(frames: Iterator[tuple[float, Any]], block_seconds: float) -> Iterator[Block]:

@@ -107,13 +107,21 @@ class _Filter:
         self._ratio, self._tail, self._owed = target_rate / first.rate, round(FILTER_SECONDS * first.rate), 0.0
 
     def feed(self, samples: np.ndarray) -> np.ndarray:
-        result = self._stream.resample_chunk(np.subtract(samples, self._first, order="C")) + self._first
+        result = _shifted(self._stream.resample_chunk(_shifted(samples, -self._first)), self._first)
         self._last, self._owed = samples[-1:].copy(), self._owed + len(samples) * self._ratio - len(result)
         return result
 
     def finish(self) -> np.ndarray:
         tail = np.repeat(self._last - self._first, self._tail, axis=0)
         return self._stream.resample_chunk(tail, last=True)[: int(self._owed + 0.500001)] + self._first
+
+
+def _shifted(samples: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    # NumPy broadcasts slowly along an axis as short as the channels.
+    shifted = np.array(samples, order="C")
+    for channel, offset in enumerate(offsets[0]):
+        shifted[:, channel] += offset
+    return shifted
 
 
 class Resampler:

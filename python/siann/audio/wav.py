@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from siann.audio.containers import kind_at
+from siann.audio.containers import TRAILER_BYTES, is_real_size, kind_at
 from siann.audio.reader import Reader
 from siann.audio.samples import Block, check_channels, check_rate, scaled, truncated
 
@@ -17,11 +17,7 @@ from siann.audio.samples import Block, check_channels, check_rate, scaled, trunc
 ENCODINGS = {(1, 1): "u1", (1, 2): "i2", (1, 3): "PCM_24", (1, 4): "i4", (3, 4): "f4", (3, 8): "f8"}
 ENCODINGS |= {(6, 1): "ALAW", (7, 1): "ULAW"}
 EXTENSIBLE = 0xFFFE
-# Programs that write to a pipe cannot know the length. They declare none, or about 2 GB or 4 GB.
-UNKNOWN_SIZES = (range(1), range(0x7FFF0000, 0x80010000), range(0xFFFF0000, 1 << 32))
 MAX_CHUNKS, MAX_CHUNK_BYTES = 100, 1 << 26
-# Less than this after the samples is a tag or padding. More is audio that a recorder did not get to declare.
-TRAILER_BYTES = 1024
 
 
 class Layout(NamedTuple):
@@ -37,6 +33,9 @@ class Layout(NamedTuple):
     @property
     def stride(self) -> int:
         return self.channels * self.width
+
+    def bytes_in(self, seconds: float) -> int:
+        return round(seconds * self.rate) * self.stride
 
     def block(self, data: bytes) -> Block:
         data = data[: len(data) - len(data) % self.stride]
@@ -74,7 +73,7 @@ def read_header(reader: Reader) -> Layout | None:
     if b"ds64" in chunks:
         size = int.from_bytes(chunks[b"ds64"][8:16], "little")
     reader.skip(start + 8)
-    is_known = not any(size in sizes for sizes in UNKNOWN_SIZES)
+    is_known = is_real_size(size)
     # Some programs count the header in the size of the samples.
     if is_known and (remaining := reader.remaining) is not None and remaining < size <= remaining + start + 8:
         size = remaining
@@ -84,9 +83,8 @@ def read_header(reader: Reader) -> Layout | None:
 
 def count_frames(reader: Reader, layout: Layout) -> int | None:
     """After `read_header`, the length of a whole file that can be sought in and holds nothing else."""
-    if (remaining := reader.remaining) is None or (layout.size or 0) > remaining:
+    if (remaining := reader.remaining) is None or (size := layout.size) is None or size > remaining:
         return None
-    size = remaining if layout.size is None else layout.size
     reader.skip(size)
     _skip_trailer(reader, size)
     left = reader.remaining or 0
@@ -96,7 +94,7 @@ def count_frames(reader: Reader, layout: Layout) -> int | None:
 
 def read_samples(reader: Reader, layout: Layout, block_seconds: float, size: int | None = None) -> Iterator[Block]:
     """The next `size` bytes, or all that there are."""
-    step = max(1, round(block_seconds * layout.rate)) * layout.stride
+    step = layout.bytes_in(block_seconds)
     while data := reader.read(step if size is None else min(step, size)):
         size = size and size - len(data)
         yield layout.block(data)
@@ -118,7 +116,13 @@ def read_wav(reader: Reader, layout: Layout, block_seconds: float, *, may_be_sho
         _skip_trailer(reader, layout.size)
         if kind_at(reader):
             return
-    yield from read_samples(reader, layout, block_seconds)
+    step = layout.bytes_in(block_seconds)
+    while data := reader.peek(step + 16):
+        # Only the next header shows where one of several piped files ends.
+        if (end := data.find(b"WAVEfmt ") - 8) >= 0 and data.startswith(b"RIFF", end):
+            yield layout.block(reader.read(end))
+            return
+        yield layout.block(reader.read(step))
 
 
 def _skip_trailer(reader: Reader, size: int) -> None:
