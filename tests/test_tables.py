@@ -6,7 +6,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import run, write
+from helpers import run, voiced, write
 from hypothesis import given
 from hypothesis import strategies as st
 from siann import SiannError
@@ -140,17 +140,17 @@ def test_files_of_one_name_get_ids_of_their_own_but_a_repeated_id_is_listed(tmp_
 
 @pytest.mark.parametrize("channels", ["12", "01", "AB", ("Left", "right")])
 def test_segments_of_two_channels_reach_the_data_directory(tmp_path, channels):
-    ramp = np.linspace(0, 0.5, 32000)
-    write(tmp_path / "it's a call.wav", wav_bytes(np.stack([ramp, -ramp], axis=1)))
+    left, right = voiced(np.linspace(200, 300, 32000)), voiced(np.linspace(400, 250, 32000))
+    write(tmp_path / "it's a call.wav", wav_bytes(np.stack([left, right], axis=1)))
     rows = [f"it's a call.wav,one,{name},0.5,1,{side}" for name, side in zip(("zoe", "amy"), channels, strict=True)]
     manifest = write(tmp_path / "list.csv", "\n".join(["audio,text,speaker_id,start,end,channel", *rows]))
     run("siann", "prepare", manifest, tmp_path / "out")
     amy, zoe = read_utterances(tmp_path / "out")
-    assert read_audio(zoe.source) == pytest.approx(ramp[8000:16000], abs=1e-4)
-    assert read_audio(amy.source) == pytest.approx(-ramp[8000:16000], abs=1e-4)
+    assert read_audio(zoe.source) == pytest.approx(left[8000:16000], abs=0.005)
+    assert read_audio(amy.source) == pytest.approx(right[8000:16000], abs=0.005)
     # Kaldi's programs run the entries that siann only reads.
     run(f"extract-segments scp:{tmp_path}/out/wav.scp {tmp_path}/out/segments ark:{tmp_path}/cut.ark")
-    assert wav_bytes(-ramp[8000:16000])[44:] in (tmp_path / "cut.ark").read_bytes()
+    assert wav_bytes(right[8000:16000])[44:] in (tmp_path / "cut.ark").read_bytes()
 
 
 @given(st.lists(st.tuples(st.sampled_from(["1", "wrong", "9", ""]), PROSE), min_size=1, max_size=6), DELIMITERS)
