@@ -163,6 +163,7 @@ def test_an_offset_into_an_archive_is_resolved_and_copied(tmp_path):
     write(tmp_path / "corpus/data/text", "u1 one\n")
     run("siann", "prepare", "corpus/data", "copy", cwd=tmp_path)
     assert [u.source for u in read_utterances(tmp_path / "copy")] == [Source(f"{tmp_path}/corpus/wav.ark:3")]
+    assert len(read_audio(read_utterances(tmp_path / "copy")[0].source)) == 16000
 
 
 def test_tables_follow_renamed_utterances(untidy, tmp_path, capsys):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from siann.audio.opening import split_offset
 from siann.audio.source import Source
 from siann.errors import SiannError
 
@@ -70,4 +71,4 @@ def find_audio(entry: str, bases: Sequence[Path]) -> str:
 def audio_exists(location: str) -> bool:
     """As a file, or as the archive of `wav.ark:3`, where the number is an offset."""
     # Path.is_file raises for a name that is too long, as a transcript in the wrong column may be.
-    return os.path.isfile(location) or os.path.isfile(re.sub(r":\d+$", "", location))  # noqa: PTH113
+    return os.path.isfile(split_offset(location)[0])  # noqa: PTH113
