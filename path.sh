@@ -11,7 +11,8 @@ if [ -n "${KALDI_ROOT:-}" ]; then
 fi
 case :$PATH: in
   *:"$SIANN_ROOT/.env/bin":*) ;;
-  # A Kaldi that is already on PATH wins over the checkout's own.
+  # A Kaldi that is already on PATH wins over the checkout's own. So may the system's Python, which is why
+  # utils/*.py keep to version 3.9.
   *) if command -v gmm-est >/dev/null; then PATH=$PATH:$SIANN_ROOT/.env/bin; else PATH=$SIANN_ROOT/.env/bin:$PATH; fi
      PATH=$SIANN_ROOT/utils:$PATH ;;
 esac

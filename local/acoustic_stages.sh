@@ -110,6 +110,12 @@ stage_corpus() {
   siann-recipe prepare-corpus --nj "$nj" ${more_train:+--more-train "$more_train"} ${unseen:+--unseen "$unseen"} \
     ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} ${dict:+--keep-text} ${lang:+--keep-text} \
     "$language" "$corpus" "$private/$data" 2>&1 | while IFS= read -r line; do echo "${line//"$private/"/}" >&2; done
+  cd "$private" || exit
+  # On a rerun, stage 1 would find a lexicon of other words only after this stage had cleared the reports.
+  if [[ -n $lang$dict && -f .recipe/$exp/stages/1.json ]]; then
+    stage_lang
+    rm -r "$data/lang"
+  fi
 }
 
 stage_lang() {

@@ -200,10 +200,12 @@ def test_a_lexicon_of_other_words_stops_stage_1(kws_demo, small_corpus, checkout
     write(tmp_path / "dict/lexicon.txt", "<unk> SPN\nother a\n")
     run("utils/prepare_lang.sh", tmp_path / "dict", "<unk>", tmp_path / "lang")
     for kind in ("dict", "lang"):
-        options = ["--corpus", small_corpus, f"--{kind}", tmp_path / kind]
-        message = run(checkout / "egs/kws_tw/run.sh", *options, status=1).stderr
+        command = [checkout / "egs/kws_tw/run.sh", "--corpus", small_corpus, f"--{kind}", tmp_path / kind]
+        message = run(*command, status=1).stderr
         count = sum(len(u.text.split()) for u in read_utterances(checkout / "egs/kws_tw/data/my_corpus/train"))
         assert f"lacks {count} of the {count} words" in message and "Stage 2" not in message
+    run(*command[:3], "--stop-stage", 1)
+    assert "Stage 0 failed, and its earlier results stand" in run(*command, status=1).stderr
 
 
 def test_network_training_alone_asks_for_a_gpu(kws_demo, checkout, tmp_path):
@@ -305,6 +307,13 @@ def test_a_corpus_with_a_bad_recording_goes_on_without_it(small_corpus, checkout
         file.write("lost 公園\n")
     done = run(checkout / "egs/kws_tw/run.sh", "--corpus", small_corpus, "--stop-stage", 0)
     assert "prepared: 72 of 73" in done.stderr and "wav.scp:73: 'lost'" in done.stderr
+
+
+def test_a_corpus_may_name_its_audio_from_the_recipes_folder(small_corpus, checkout):
+    recipe = checkout / "egs/kws_tw"
+    lines = [line.split(maxsplit=1) for line in (small_corpus / "wav.scp").read_text().splitlines()]
+    write(small_corpus / "wav.scp", "".join(f"{k} cat '{os.path.relpath(path, recipe)}' |\n" for k, path in lines))
+    assert "prepared: 72 of 72" in run(recipe / "run.sh", "--corpus", small_corpus, "--stop-stage", 0).stderr
 
 
 def test_a_resumed_run_names_an_input_that_is_no_longer_given(small_corpus, checkout):

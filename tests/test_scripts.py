@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from helpers import ROOT, run, write
+from siann.kaldi.options import checked_options
 
 SCRIPT = f"""#!/usr/bin/env bash
 # Says its options, which parse_options.sh has read.
@@ -27,6 +28,18 @@ def test_the_command_line_wins_over_a_config_file(script, tmp_path):
         == "8 true $(touch x) y end\n"
     )
     assert "--num-jobs 2 how many" in " ".join(run("bash", script, "--help").stdout.split())
+
+
+def test_a_config_file_is_read_as_editors_save_it(script, tmp_path):
+    config = write(tmp_path / "conf", "# mine\rfast=True\rtitle=~/corpus\r")
+    assert run("bash", script, "--config", config, "end", env={"HOME": "/me"}).stdout == "2 true /me/corpus end\n"
+    write(config, "fast=true\r\nnum_jobs=many\r\n")
+    assert "conf:2: --num_jobs takes a whole" in run("bash", script, "--config", config, "end", status=1).stderr
+
+
+def test_kaldi_gets_an_option_file_without_what_editors_add(tmp_path):
+    config = write(tmp_path / "mfcc.conf", '\ufeff--dither=0 --window-type="hamming"  # mine\r\n')
+    assert checked_options("compute-mfcc-feats", config) == ["--dither=0", "--window-type=hamming"]
 
 
 @pytest.mark.parametrize(

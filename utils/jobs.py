@@ -1,5 +1,7 @@
 """Kaldi's dispatch convention, shared by run.py and slurm.py: `[options] [JOB=a:b] log command...`."""
 
+from __future__ import annotations
+
 import re
 import shlex
 import sys

@@ -34,8 +34,11 @@ def digest(path: Path) -> str:
         return f"link to {path.readlink()}"
     if not path.is_file():
         return "not a file"
+    content = hashlib.sha1()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha1").hexdigest()
+        while block := file.read(1 << 20):
+            content.update(block)
+    return content.hexdigest()
 
 
 def save_json(path: Path, value: Any) -> None:

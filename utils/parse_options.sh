@@ -25,16 +25,21 @@ usage() {
   fi
 }
 
+# Usage: set_option NAME VALUE [PLACE]
 set_option() {
-  local option=$1 option_value=$2 option_variable=${1//-/_} option_default
+  local option=$1 option_value=$2 option_place=${3:-} option_variable=${1//-/_} option_default
   if ! [[ $option_variable =~ ^[a-z_]+$ ]] || ! option_default=$(declared_options | grep "^$option_variable="); then
-    die "there is no option --$option; --help lists them"
+    die "${option_place}there is no option --$option; --help lists them"
   fi
-  if [[ $option_default =~ ^[a-z_]+=(true|false)( |$) && ! $option_value =~ ^(true|false)$ ]]; then
-    die "--$option takes true or false, not '$option_value'"
+  if [[ $option_default =~ ^[a-z_]+=(true|false)( |$) ]]; then
+    [[ ${option_value,,} =~ ^(true|false)$ ]] || die "$option_place--$option takes true or false, not '$option_value'"
+    option_value=${option_value,,}
   elif [[ $option_default =~ ^[a-z_]+=[0-9]+( |$) ]]; then
-    [[ $option_value =~ ^[0-9]{1,9}$ ]] || die "--$option takes a whole number, not '$option_value'"
+    [[ $option_value =~ ^[0-9]{1,9}$ ]] || die "$option_place--$option takes a whole number, not '$option_value'"
     option_value=$((10#$option_value))
+  elif [[ $option_value == [~]/* ]]; then
+    # No shell has expanded it, in a file or after --name=.
+    option_value=$HOME/${option_value:2}
   fi
   printf -v "$option_variable" %s "$option_value"
 }
@@ -49,9 +54,8 @@ read_config() {
     [[ $line =~ $setting ]] || die "$1:$number: write a setting as name=value, in UTF-8"
     local setting_name=${BASH_REMATCH[2]} setting_value=${BASH_REMATCH[3]}
     if [[ $setting_value =~ $quoted ]]; then setting_value=${BASH_REMATCH[1]}; fi
-    (set_option "$setting_name" "$setting_value") || die "$1:$number: correct this line"
-    set_option "$setting_name" "$setting_value"
-  done <"$1"
+    set_option "$setting_name" "$setting_value" "$1:$number: "
+  done < <(sed 's/\r$//' "$1" | tr '\r' '\n')
 }
 
 given_options=()

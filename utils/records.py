@@ -1,5 +1,7 @@
 """What each finished stage used and wrote, so that a stale or half-written result is never built on."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import os
@@ -24,6 +26,7 @@ class Stage:
     data: Path
     exp: Path
     number: int
+    title: str
     after: list[str]
     reads: list[str]
     writes: list[Path]
@@ -62,9 +65,10 @@ def load(stage: Stage, key: str) -> Record | None:
             sys.exit(f"{path}: was written by a newer siann; upgrade this checkout")
         # A copy under another --name must not act on the files of its original.
         folders = {"data": stage.data, "exp": stage.exp}
-        written = [folders[top] / rest for top, _, rest in (name.split("/", 2) for name in stored["written"])]
-        dates = dict(zip(written, stored["written"].values(), strict=True)) if stored["format"] == 1 else {}
-        run_name = next((name.split("/")[1] for name in stored["written"]), stage.exp.name)
+        places = {name: name.split("/", 2) for name in stored["written"]}
+        paths = {name: folders[top] / rest for name, (top, _, rest) in places.items()}
+        written, run_name = list(paths.values()), next((place[1] for place in places.values()), stage.exp.name)
+        dates = {path: stored["written"][name] for name, path in paths.items()} if stored["format"] == 1 else {}
         if dates and stored["number"] == 3:
             written.append(stage.exp / "kaldi/final")  # Format 1 did not list links.
         return Record(key, stored["number"], stored["is_report"], stored["inputs"], written, run_name, dates)

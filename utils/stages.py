@@ -1,8 +1,11 @@
 #!/usr/bin/env python3
 """Begins and ends a recipe's stages for utils/stages.sh. A stage works in private, and is then published."""
 
+from __future__ import annotations
+
 import argparse
 import fcntl
+import itertools
 import json
 import re
 import sys
@@ -82,10 +85,19 @@ def _redated(every: list[Record]) -> set[Path]:
     return redated - unchanged
 
 
-def check(stages: list[Stage]) -> None:
-    """Refuses a run before it changes anything."""
+def check(stages: list[Stage], first: int) -> None:
+    """Refuses a run that starts at stage `first`, before it changes anything."""
+    problems: dict[str, str] = {}
+    for stage in stages:
+        problem = next(filter(None, map(problems.get, stage.after)), "")
+        if stage.number >= first and problem:
+            sys.exit(f"Cannot run stage {stage.number}: {problem}")
+        if stage.number < first and not problem and (reason := records.why_not_current(stage)):
+            problem = f"stage {stage.number} ({stage.title}) {reason}; run with --stage {stage.number}"
+        problems[str(stage.number)] = problem
     workspace.unlink_logs(stages[0])
-    if paths := {path for stage in stages for path in Replacement(stage).obstacles(set(stage.writes))}:
+    to_run = (stage for stage in stages if stage.number >= first)
+    if paths := {path for stage in to_run for path in Replacement(stage).obstacles(set(stage.writes))}:
         sys.exit(
             "Nothing was changed, as this run would replace files that you added or edited. Move them, or choose other "
             f"folders with --name. To build on them, start --stage after the stage that wrote them:{listing(paths)}"
@@ -137,7 +149,7 @@ def lock(descriptor: int, folder: str) -> None:
 
 def parse_stage(arguments: list[str]) -> Stage:
     parser = argparse.ArgumentParser()
-    for name, kind in (("data", Path), ("exp", Path), ("number", int)):
+    for name, kind in (("data", Path), ("exp", Path), ("number", int), ("title", str)):
         parser.add_argument(name, type=kind)
     for name in ("after", "reads", "options", "writes"):
         parser.add_argument(f"--{name}", nargs="*", default=[], type=Path if name == "writes" else str)
@@ -147,20 +159,17 @@ def parse_stage(arguments: list[str]) -> Stage:
 
 
 def main(action: str, arguments: list[str]) -> None:
-    match action:
-        case "claim":
-            claim([Path(folder) for folder in arguments])
-        case "lock":
-            lock(int(arguments[0]), arguments[1])
-        case "why-stale":
-            print(records.why_not_current(parse_stage(arguments)))
-        case "check":
-            ends = [index for index, word in enumerate(arguments) if word == ";"]
-            check([parse_stage(arguments[start + 1 : end]) for start, end in zip([-1, *ends], ends, strict=False)])
-        case "begin":
-            begin(parse_stage(arguments))
-        case "finish" | "fail":
-            end(parse_stage(arguments[1:]), Path(arguments[0]), has_failed=action == "fail")
+    if action == "claim":
+        claim([Path(folder) for folder in arguments])
+    elif action == "lock":
+        lock(int(arguments[0]), arguments[1])
+    elif action == "check":
+        groups = itertools.groupby(arguments[1:], ";".__eq__)
+        check([parse_stage(list(words)) for is_separator, words in groups if not is_separator], int(arguments[0]))
+    elif action == "begin":
+        begin(parse_stage(arguments))
+    else:
+        end(parse_stage(arguments[1:]), Path(arguments[0]), has_failed=action == "fail")
 
 
 if __name__ == "__main__":

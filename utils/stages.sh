@@ -7,16 +7,16 @@
 # before them is run again, and --variant keeps several runs of one stage apart.
 
 run_stages() {
-  local stage_pass stage_list stage_last=0 stage_problems=() stage_plan=()
+  local stage_pass stage_list stage_last=0 stage_plan=()
+  stage_pass=plan_stage
+  for stage_list in "$@"; do "$stage_list"; done
+  [ "$stage" -le "$stage_last" ] || die "there is no stage $stage; the last is $stage_last"
   [ "$stage" -le "$stop_stage" ] || die "--stage $stage comes after --stop-stage $stop_stage"
   utils/stages.py claim "$data" "$exp"
   exec 9>>"$exp/.siann"
   utils/stages.py lock 9 "$exp"
-
-  stage_pass=plan_stage
-  for stage_list in "$@"; do "$stage_list"; done
-  [ "$stage" -le "$stage_last" ] || die "there is no stage $stage; the last is $stage_last"
-  utils/stages.py check "${stage_plan[@]}"
+  utils/stages.py check "$stage" "${stage_plan[@]}"
+  # The declarations are read again, as a stage's inputs may depend on what the earlier ones write.
   stage_pass=run_stage
   for stage_list in "$@"; do "$stage_list"; done
 }
@@ -26,29 +26,10 @@ stage() {
   if [ "$1" -le "$stop_stage" ]; then "$stage_pass" "$@"; fi
 }
 
-plan_stage() {
-  local number=$1 title=$3 problem='' word flag=''
-  shift 3
-  for word in "$@"; do
-    if [[ $word == --* ]]; then
-      flag=$word
-    elif [[ $flag == --after && -z $problem ]]; then
-      problem=${stage_problems[word]:-}
-    fi
-  done
-
-  if [ "$number" -ge "$stage" ]; then
-    [ -z "$problem" ] || die "cannot run stage $number: $problem"
-    stage_plan+=("$data" "$exp" "$number" "$@" ";")
-  elif [ -z "$problem" ]; then
-    problem=$(utils/stages.py why-stale "$data" "$exp" "$number" "$@")
-    problem=${problem:+stage $number ($title) $problem; run with --stage $number}
-  fi
-  stage_problems[number]=$problem
-}
+plan_stage() { stage_plan+=("$data" "$exp" "$1" "${@:3}" ";"); }
 
 run_stage() {
-  local stage_declaration=("$data" "$exp" "$1" "${@:4}") stage_started=$SECONDS stage_folder stage_status
+  local stage_declaration=("$data" "$exp" "$1" "${@:3}") stage_started=$SECONDS stage_folder stage_status
   [ "$1" -ge "$stage" ] || return 0
   echo "Stage $1: $3" >&2
   stage_folder=$(utils/stages.py begin "${stage_declaration[@]}")

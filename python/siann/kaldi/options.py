@@ -15,7 +15,7 @@ def read_options(path: Path) -> dict[str, str]:
             if not setting.startswith("--"):
                 raise SiannError(f"{where}: write each option as --name=value")
             name, _, value = setting[2:].partition("=")
-            options[name.replace("_", "-").lower()] = value or "true"
+            options[name.replace("_", "-").lower()] = value.strip("\"'") or "true"
     return options
 
 
