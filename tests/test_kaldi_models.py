@@ -26,7 +26,9 @@ def frame_agreement(model, data, alignments):
     )
     pauses, same = aligner.model.hmm.pause_pdfs(aligner.language.phones), []
     for group in by_speaker(read_utterances(data)).values():
-        results = aligner.align_speaker([(aligner.features(u.source), aligner.words(u.text)) for u in group])
+        results = aligner.align_speaker(
+            [(aligner.model.scorer.features(read_audio(u.source)), aligner.transcript(u.text)) for u in group]
+        )
         same += [
             np.where(np.isin(kaldi[u.id], pauses), -1, kaldi[u.id]) == r.pdfs
             for u, r in zip(group, results, strict=True)

@@ -1,35 +1,74 @@
-"""Forced alignment."""
+"""Aligning a transcript with its recording, where either may hold more than the other."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
 from siann.acoustic.aligned import AlignedWord
-from siann.acoustic.model import AcousticModel, Scorer, Scores
-from siann.acoustic.transcript_graph import ANY_SPEECH, TranscriptGraph
-from siann.acoustic.viterbi import best_path
-from siann.audio.source import SAMPLE_RATE, Audio, read_audio
+from siann.acoustic.anchors import stretch_bands
+from siann.acoustic.banded import BLOCK_FRAMES, banded_path
+from siann.acoustic.emissions import ANY_SPEECH, Emissions
+from siann.acoustic.gaps import believed, untranscribed, with_confidences, word_evidence
+from siann.acoustic.model import AcousticModel, Scorer
+from siann.acoustic.transcript_graph import TranscriptGraph
+from siann.audio.source import SAMPLE_RATE, Audio, read_channels
 from siann.errors import SiannError
 from siann.files import StrPath
+from siann.kaldi.lang import base_phone
+from siann.kaldi.timings import Interval
 from siann.text.languages import load_language
-from siann.text.words import Word
+from siann.text.words import Transcript
 
 MAX_SECONDS = 3600
 MAX_WORDS = 20000
-BEAMS = (60.0, 240.0)
-# A search of up to this many frames times states is small enough to need no beam.
-UNPRUNED_SIZE = 20_000_000
-UNKNOWN_WORD_PENALTY = 0.7
+# A search of up to this many frames times states is small enough to need no band.
+UNBANDED_SIZE = 20_000_000
+MISMATCH = "the audio does not match its transcript; check that they belong together"
+WORDS_QUOTED = 8
 
 
-@dataclass(frozen=True)
-class Alignment:
-    """Each frame's pdf on the best path, or -1 in pauses and unknown words, and its scaled log-likelihood."""
+class Alignment(list[AlignedWord]):
+    """Every word of the transcript, spoken or not; and the `untranscribed` speech.
 
-    words: list[AlignedWord]
-    pdfs: np.ndarray
-    loglikes: np.ndarray
+    Each frame has its pdf on the best path, or -1 where no known word is spoken, and its deficit from the best pdf.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[AlignedWord],
+        untranscribed: list[Interval],
+        evidence: float,
+        pdfs: np.ndarray,
+        deficits: np.ndarray,
+    ) -> None:
+        super().__init__(words)
+        self.untranscribed, self.evidence, self.pdfs, self.deficits = untranscribed, evidence, pdfs, deficits
+
+    @property
+    def matches(self) -> bool:
+        return any(word.bounds for word in self)
+
+    def problems(self, offset: float = 0.0) -> list[str]:
+        """A mismatch, the unknown words and the gaps. The audio began `offset` seconds into its recording."""
+        problems = list(dict.fromkeys(word.word.problem for word in self if word.word.problem))
+        if not self.matches:
+            return [MISMATCH, *problems]
+        time = 0.0
+        for is_spoken, run in groupby(self, key=lambda word: bool(word.bounds)):
+            words = list(run)
+            if last := words[-1].interval:
+                time = last.end
+            if not is_spoken:
+                texts, half = [word.word.text for word in words], WORDS_QUOTED // 2
+                quoted = " ".join(texts if len(texts) <= WORDS_QUOTED else [*texts[:half], "...", *texts[-half:]])
+                count = f" ({len(texts)} words)" if len(texts) > WORDS_QUOTED else ""
+                problems.append(f"not spoken, after {offset + time:.2f} s: '{quoted}'{count}")
+        return problems + [
+            f"untranscribed speech from {offset + start:.2f} to {offset + end:.2f} s"
+            for start, end, _ in self.untranscribed
+        ]
 
 
 class Aligner:
@@ -38,80 +77,114 @@ class Aligner:
     def __init__(self, model: StrPath | AcousticModel = "en", *, lexicon: StrPath | None = None) -> None:
         self.model = model if isinstance(model, AcousticModel) else AcousticModel(model)
         self.language = load_language(self.model.language, lexicon)
-        self._is_speech = np.ones(self.model.hmm.pdf_count + 1, bool)
-        self._is_speech[[*self.model.hmm.pause_pdfs(self.language.phones), ANY_SPEECH]] = False
+        self._pause_pdfs = np.array(self.model.hmm.pause_pdfs(self.language.phones))
 
-    def align(self, audio: Audio, text: str, *, sample_rate: int = SAMPLE_RATE) -> list[AlignedWord]:
-        words = self.words(text)
-        (result,) = self.align_speaker([(self.features(audio, sample_rate), words)])
-        if isinstance(result, SiannError):
-            raise result
-        return result.words
+    def align(
+        self, audio: Audio, text: str, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None
+    ) -> Alignment:
+        transcript = self.transcript(text)
+        features = self.model.scorer.features(self.read(audio, transcript, sample_rate=sample_rate, channel=channel)[1])
+        (alignment,) = self.align_speaker([(features, transcript)])
+        if not alignment.matches:
+            raise SiannError("; ".join(alignment.problems()))
+        return alignment
 
-    def words(self, text: str) -> list[Word]:
-        words = self.language.words(text[: 100 * MAX_WORDS])
-        if not words:
+    def transcript(self, text: str) -> Transcript:
+        if not isinstance(text, str):
+            raise SiannError(f"the transcript must be a string, not {type(text).__name__}")
+        transcript = self.language.transcript(text[: 100 * MAX_WORDS])
+        if not any(map(any, transcript)):
             raise SiannError("the transcript has no words; write what is said")
-        if len(words) > MAX_WORDS or len(text) > 100 * MAX_WORDS:
+        if sum(max(1, len(readings[0])) for readings in transcript) > MAX_WORDS or len(text) > 100 * MAX_WORDS:
             raise SiannError(f"the transcript is longer than the limit of {MAX_WORDS} words; cut it with `segments`")
-        return words
+        return transcript
 
-    def features(self, audio: Audio, sample_rate: int = SAMPLE_RATE) -> np.ndarray:
-        return self.model.scorer.features(read_audio(audio, sample_rate=sample_rate, max_seconds=MAX_SECONDS))
+    def read(
+        self, audio: Audio, transcript: Transcript, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None
+    ) -> tuple[int | None, np.ndarray]:
+        """A channel and its samples. Of channels that differ, and their mix (None), the one that fits the text best."""
+        signals = read_channels(audio, sample_rate=sample_rate, max_seconds=MAX_SECONDS, channel=channel)
 
-    def align_speaker(self, recordings: Sequence[tuple[np.ndarray, Sequence[Word]]]) -> list[Alignment | SiannError]:
-        """Features and words of one speaker's recordings. A GMM normalises over them all, and adapts if it can."""
+        def evidence(channel: int | None) -> float:
+            return self.align_speaker([(self.model.scorer.features(signals[channel]), transcript)])[0].evidence
+
+        channel = max(signals, key=evidence) if len(signals) > 1 else next(iter(signals))
+        return channel, signals[channel]
+
+    def align_speaker(self, recordings: Sequence[tuple[np.ndarray, Transcript]]) -> list[Alignment]:
+        """Features and text of one speaker's recordings. A GMM normalises over them all, and adapts if it can."""
         if not recordings:
             return []
         features = [own for own, _ in recordings]
-        graphs = [TranscriptGraph(words, self.model.hmm) for _, words in recordings]
-        scorer = self.model.scorer.for_speaker(features)
-        results = list(self._each(scorer, features, graphs))
-        done = [i for i, result in enumerate(results) if isinstance(result, Alignment)]
-        adapted = scorer.adapted([features[i] for i in done], [results[i].pdfs for i in done]) if done else scorer  # type: ignore[union-attr]
-        return results if adapted is scorer else list(self._each(adapted, features, graphs))
+        graphs = [TranscriptGraph(own, self.model.hmm, self.model.scorer.filler_cost) for _, own in recordings]
 
-    def align_scores(self, scores: Scores, words: Sequence[Word]) -> Alignment:
+        def align_all(scorer: Scorer) -> list[Alignment]:
+            return [
+                self._search(
+                    scorer.score(own, np.union1d(graph.pdfs[graph.pdfs >= 0], self._pause_pdfs)).loglikes, graph
+                )
+                for own, graph in zip(features, graphs, strict=True)
+            ]
+
+        alignments = align_all(scorer := self.model.scorer.for_speaker(features))
+        adapted = scorer.adapted(features, [alignment.pdfs for alignment in alignments])
+        return alignments if adapted is scorer else align_all(adapted)
+
+    def force(self, loglikes: np.ndarray, text: str) -> Alignment:
+        """For a corpus's own text, which is trusted: in its first reading, and with no gaps."""
+        alignment = self.align_scores(loglikes, [readings[:1] for readings in self.transcript(text)], forced=True)
+        if not alignment.matches:
+            raise SiannError("the audio is too short for its transcript; check both")
+        return alignment
+
+    def align_scores(self, loglikes: np.ndarray, transcript: Transcript, *, forced: bool = False) -> Alignment:
         """From the log-likelihoods of all pdfs."""
-        transcript = TranscriptGraph(words, self.model.hmm)
-        return self._search(transcript, self._columns(scores.loglikes, transcript.pdfs))
+        cost = None if forced else self.model.scorer.filler_cost
+        return self._search(loglikes, TranscriptGraph(transcript, self.model.hmm, cost))
 
-    def _each(
-        self, scorer: Scorer, features: Sequence[np.ndarray], graphs: Sequence[TranscriptGraph]
-    ) -> Iterator[Alignment | SiannError]:
-        for own, transcript in zip(features, graphs, strict=True):
-            try:
-                if ANY_SPEECH in transcript.pdfs:
-                    yield self._search(transcript, self._columns(scorer.score(own).loglikes, transcript.pdfs))
-                else:
-                    yield self._search(transcript, scorer.score(own, transcript.pdfs).loglikes)
-            except SiannError as error:
-                yield error
+    def _search(self, loglikes: np.ndarray, graph: TranscriptGraph) -> Alignment:
+        cost = self.model.scorer.filler_cost
+        emissions = Emissions(loglikes, self._pause_pdfs, self.model.scorer.scale, cost)
+        states, deficits = banded_path(graph.trellis, emissions, self._bands(loglikes, graph))
+        if not len(states):
+            return Alignment(graph.words(states), [], -np.inf, np.full(len(loglikes), -1), np.zeros(len(loglikes)))
+        found, pdfs = graph.words(states), graph.pdfs[states]
+        evidence, is_gap = word_evidence(found, deficits / cost, emissions.filler / cost), pdfs < ANY_SPEECH
+        words, total = believed(found, evidence, emissions.is_speech, is_gap) if graph.gaps else (found, sum(evidence))
+        for word, kept in zip(found, words, strict=True):
+            if word.bounds and not kept.bounds:
+                is_gap[word.bounds[0] : word.bounds[-1]] = True
+        is_between = is_gap | np.isin(pdfs, self._pause_pdfs)
+        words = list(with_confidences(words, evidence, is_between & emissions.is_speech))
+        gaps = untranscribed(words, is_gap & emissions.is_speech)
+        return Alignment(words, gaps, total, np.where(is_between, -1, pdfs), deficits)
 
-    def _columns(self, loglikes: np.ndarray, pdfs: np.ndarray) -> np.ndarray:
-        columns = loglikes.take(pdfs, axis=1)
-        for column in np.flatnonzero(pdfs == ANY_SPEECH):
-            best = loglikes.max(axis=1, where=self._is_speech[:-1], initial=-np.inf)
-            columns[:, column] = best - UNKNOWN_WORD_PENALTY / self.model.scorer.scale
-        return columns
+    def _bands(self, loglikes: np.ndarray, graph: TranscriptGraph) -> np.ndarray:
+        if len(loglikes) * len(graph.pdfs) < UNBANDED_SIZE:
+            return np.tile([0, len(graph.pdfs)], (-(-len(loglikes) // BLOCK_FRAMES), 1))
+        numbers = {phone: number for number, phone in enumerate(self.language.phones)}
+        return graph.first_states[
+            stretch_bands(self._phone_of_pdf[loglikes.argmax(axis=1)], graph.transcript, numbers) + (0, 1)
+        ]
 
-    def _search(self, transcript: TranscriptGraph, loglikes: np.ndarray) -> Alignment:
-        # Keeping each frame's best at zero saves float32's precision over a long recording.
-        peaks = loglikes.max(axis=1)
-        loglikes -= peaks[:, None]
-        loglikes *= self.model.scorer.scale
-        graph = transcript.graph
-        for beam in (np.inf,) if len(loglikes) * len(graph.columns) < UNPRUNED_SIZE else BEAMS:
-            if len(path := best_path(loglikes, graph, 0, beam)):
-                columns = graph.columns[path]
-                pdfs, own = transcript.pdfs[columns], loglikes[np.arange(len(path)), columns]
-                own += peaks * self.model.scorer.scale
-                return Alignment(transcript.words(path), np.where(self._is_speech[pdfs], pdfs, -1), own)
-        raise SiannError("the audio is too short for its transcript, or does not match it; check both")
+    @cached_property
+    def _phone_of_pdf(self) -> np.ndarray:
+        """Its number among the language's phones, or -1 for a pause."""
+        hmm, numbers = self.model.hmm, {phone.casefold(): number for number, phone in enumerate(self.language.phones)}
+        phones = np.full(hmm.pdf_count, -1)
+        for phone, _, pdf, _ in hmm.transitions:
+            phones[pdf] = numbers.get(base_phone(hmm.phones[phone]).casefold(), -1)
+        return phones
 
 
 def align(
-    audio: Audio, text: str, *, model: StrPath = "en", lexicon: StrPath | None = None, sample_rate: int = SAMPLE_RATE
-) -> list[AlignedWord]:
+    audio: Audio,
+    text: str,
+    *,
+    model: StrPath = "en",
+    lexicon: StrPath | None = None,
+    sample_rate: float = SAMPLE_RATE,
+    channel: int | None = None,
+) -> Alignment:
     """Aligns one recording. For many, make one `Aligner`."""
-    return Aligner(model, lexicon=lexicon).align(audio, text, sample_rate=sample_rate)
+    return Aligner(model, lexicon=lexicon).align(audio, text, sample_rate=sample_rate, channel=channel)

@@ -17,14 +17,20 @@ class SyllableFrames(NamedTuple):
 
 @dataclass(frozen=True)
 class AlignedWord:
-    """`bounds` holds each phone's first frame, then the word's end. An unknown word has no pronunciation."""
+    """`bounds` holds each phone's first frame, then the word's end. An unknown word has no pronunciation.
+
+    A word that was not spoken has neither, and no `confidence`: the probability that it is the word said at that time.
+    """
 
     word: Word
     pronunciation: Pronunciation
     bounds: tuple[int, ...]
+    confidence: float | None = None
 
     @property
-    def interval(self) -> Interval:
+    def interval(self) -> Interval | None:
+        if not self.bounds:
+            return None
         return Interval(self.bounds[0] * FRAME_SECONDS, self.bounds[-1] * FRAME_SECONDS, self.word.text)
 
     @property

@@ -4,16 +4,17 @@ from pathlib import Path
 
 import kaldi_native_io
 
-from siann.acoustic.align import Aligner
+from siann.acoustic.model import AcousticModel
+from siann.audio.source import read_audio
 from siann.kaldi.data import by_speaker, read_utterances
 
 
 def write_loglikes(model: Path, data: Path) -> None:
     """To standard output. A GMM normalises by speaker, as Kaldi's own decoding does."""
-    aligner = Aligner(model)
+    unadapted = AcousticModel(model).scorer
     with kaldi_native_io.FloatMatrixWriter("ark:-") as writer:
         for utterances in by_speaker(read_utterances(data, needs_text=False)).values():
-            features = [aligner.features(utterance.source) for utterance in utterances]
-            scorer = aligner.model.scorer.for_speaker(features)
+            features = [unadapted.features(read_audio(utterance.source)) for utterance in utterances]
+            scorer = unadapted.for_speaker(features)
             for utterance, own in zip(utterances, features, strict=True):
                 writer.write(utterance.id, scorer.score(own).loglikes)

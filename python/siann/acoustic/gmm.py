@@ -13,9 +13,11 @@ from siann.compiling import kernel
 
 BLOCK_FRAMES = 128
 BLOCK_PDFS = 64
+SAMPLED_FRAMES = 5
 # As in Kaldi: fewer frames of speech than this leave a speaker's features as they are.
 MIN_FMLLR_FRAMES = 500
 FMLLR_ITERATIONS = 10
+FILLER_COST_PER_LOG_PDF = 0.12
 
 
 class GmmScorer:
@@ -26,6 +28,8 @@ class GmmScorer:
     def __init__(self, options: Mapping[str, Any], arrays: Arrays) -> None:
         self._options, self._arrays = options, arrays
         self._mixtures = arrays["plain"]
+        # The best of more pdfs lies further above the rest.
+        self.filler_cost = FILLER_COST_PER_LOG_PDF * float(np.log(len(self._mixtures["offsets"])))
         self._moments: tuple[np.ndarray, np.ndarray] | None = None
         self._fmllr: np.ndarray | None = None
 
@@ -48,13 +52,25 @@ class GmmScorer:
             features = add_deltas(features, options["delta-order"], options["delta-window"])
         return features if self._fmllr is None else _affine(features, self._fmllr)
 
-    def score(self, features: np.ndarray, pdfs: np.ndarray | None = None) -> Scores:
+    def score(self, features: np.ndarray, needed: np.ndarray | None = None) -> Scores:
+        powers = _powers(self.transformed(features))
+        if needed is None or len(needed) > len(self._mixtures["offsets"]) / 2:
+            loglikes = self._loglikes(powers)
+        else:
+            # The other pdfs only say how much better another text could do, for which a sample of frames is enough.
+            exact, sampled = self._loglikes(powers, needed), self._loglikes(powers[::SAMPLED_FRAMES])
+            best = exact.max(axis=1, keepdims=True)
+            loglikes = np.repeat(sampled - best[::SAMPLED_FRAMES], SAMPLED_FRAMES, axis=0)[: len(powers)]
+            loglikes += best
+            loglikes[:, needed] = exact
+        return Scores(loglikes, np.zeros((len(loglikes), 0), np.float32))
+
+    def _loglikes(self, powers: np.ndarray, pdfs: np.ndarray | None = None) -> np.ndarray:
         weights, offsets = self._mixtures["weights"], self._mixtures["offsets"]
         if pdfs is not None:
             sizes = offsets[pdfs + 1] - offsets[pdfs]
             rows = np.repeat(offsets[pdfs] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
             weights, offsets = weights[rows], np.concatenate([[0], np.cumsum(sizes)])
-        powers = _powers(self.transformed(features))
         loglikes = np.empty((len(powers), len(offsets) - 1), np.float32)
         # Blocks this small stay in the processor's cache between the product and the sum.
         for first in range(0, len(powers), BLOCK_FRAMES):
@@ -63,7 +79,7 @@ class GmmScorer:
                 own = offsets[pdf : pdf + BLOCK_PDFS + 1]
                 peaks, sums = _mix(weights[own[0] : own[-1]] @ block, own - own[0])
                 loglikes[first : first + BLOCK_FRAMES, pdf : pdf + BLOCK_PDFS] = (peaks + np.log(sums)).T
-        return Scores(loglikes, np.zeros((len(loglikes), 0), np.float32))
+        return loglikes
 
     def adapted(self, features: Sequence[np.ndarray], pdfs: Sequence[np.ndarray]) -> Self:
         """The speaker-adapted model, given a first pass's pdf for each frame, or -1 where there is no speech."""

@@ -26,6 +26,8 @@ class Scores(NamedTuple):
 class Scorer(Protocol):
     # Multiplying by this puts the log-likelihoods on the scale of the transition weights.
     scale: float
+    # On that scale, speech loses less than this a frame to its best pdfs under its own text, and more under another.
+    filler_cost: float
 
     def features(self, samples: np.ndarray) -> np.ndarray: ...
 
@@ -35,8 +37,8 @@ class Scorer(Protocol):
     def adapted(self, features: Sequence[np.ndarray], pdfs: Sequence[np.ndarray]) -> Self:
         """The scorer for a second pass, or itself if it has nothing to learn from the first."""
 
-    def score(self, features: np.ndarray, pdfs: np.ndarray | None = None) -> Scores:
-        """The log-likelihoods of `pdfs`, or of all, up to a constant for each frame."""
+    def score(self, features: np.ndarray, needed: np.ndarray | None = None) -> Scores:
+        """Every pdf's log-likelihood, up to a constant for each frame. Those not `needed` may be estimates."""
 
 
 class AcousticModel:

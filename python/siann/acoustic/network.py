@@ -19,6 +19,7 @@ CONTEXT_FRAMES = 60
 
 class NetworkScorer:
     scale = 0.5
+    filler_cost = 1.15
 
     def __init__(self, onnx: bytes, path: Path) -> None:
         options = onnxruntime.SessionOptions()
@@ -38,7 +39,7 @@ class NetworkScorer:
     def adapted(self, features: Sequence[np.ndarray], pdfs: Sequence[np.ndarray]) -> Self:
         return self
 
-    def score(self, features: np.ndarray, pdfs: np.ndarray | None = None) -> Scores:
+    def score(self, features: np.ndarray, needed: np.ndarray | None = None) -> Scores:
         even = np.concatenate([features, features[-1:]]) if len(features) % 2 else features
         blocks = []
         for first in range(0, len(features), BLOCK_FRAMES):
@@ -46,4 +47,4 @@ class NetworkScorer:
             outputs = self._session.run(None, {"features": even[None, start : first + BLOCK_FRAMES + CONTEXT_FRAMES]})
             blocks.append([output[0, first - start : last - start] for output in outputs])
         states, prosody = map(np.concatenate, zip(*blocks, strict=True))
-        return Scores(states if pdfs is None else states.take(pdfs, axis=1), log_softmax(prosody))
+        return Scores(states, log_softmax(prosody))

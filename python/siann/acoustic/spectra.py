@@ -69,11 +69,17 @@ def network_features(samples: np.ndarray) -> np.ndarray:
     """Each frame's spectral shape and relative level. Gain changes neither, and neither needs the whole recording."""
     margin = (NETWORK_WINDOW - HOP) // 2
     emphasised = np.zeros(-(-len(samples) // HOP) * HOP + 2 * margin, np.float32)
-    emphasised[margin + 1 : margin + len(samples)] = samples[1:] - np.float32(0.9) * samples[:-1]
+    # In place, as an hour's temporary arrays would take longer to allocate than to fill.
+    own = np.multiply(samples[:-1], np.float32(-0.9), out=emphasised[margin + 1 : margin + len(samples)])
+    own += samples[1:]
     filters = mel_filters(NETWORK_BANDS, 512, SAMPLE_RATE, 50, 7600)
     window = np.hanning(NETWORK_WINDOW).astype(np.float32)
     energies = mel_energies(split_frames(emphasised, NETWORK_WINDOW, HOP), window, filters)
     peak = running_peak(energies.sum(axis=1), LEVEL_FRAMES_BEFORE, LEVEL_FRAMES_AFTER) + np.float32(1e-18)
-    bands = np.log(energies / peak[:, None] + np.float32(1e-7))
+    energies /= peak[:, None]
+    energies += np.float32(1e-7)
+    bands = np.log(energies, out=energies)
     level = bands.mean(axis=1, keepdims=True)
-    return np.concatenate([(bands - level) / 2, level / 2 + 4.5], axis=1)
+    bands -= level
+    bands /= 2
+    return np.concatenate([bands, level / 2 + 4.5], axis=1)

@@ -1,4 +1,4 @@
-"""The one Viterbi kernel. It serves alignment, keyword search, phone ranking and penalty estimation."""
+"""Viterbi by token passing. It serves keyword search, phone ranking and penalty estimation."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -117,7 +117,7 @@ def align(
     text: Text = None,
     data: Data = None,
     model: Model = "en",
-    level: Annotated[Literal["word", "phone"], Option()] = "word",
+    level: Annotated[Literal["word", "phone", "gap"], Option()] = "word",
     lexicon: Lexicon = None,
     form: Annotated[Literal["ctm", "json", "textgrid"], Option("--format", case_sensitive=False)] = "ctm",
     output_dir: OutputDir = None,

@@ -32,7 +32,7 @@ class Searched:
 def aligned_words(aligner: Aligner, hearing: Hearing, utterance: Utterance) -> list[AlignedWord]:
     """Nothing, if the transcript cannot be aligned."""
     try:
-        return aligner.align_scores(hearing.scores, aligner.words(utterance.text)).words
+        return aligner.force(hearing.scores.loglikes, utterance.text)
     except SiannError:
         return []
 

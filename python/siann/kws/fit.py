@@ -107,10 +107,10 @@ class _Fitter:
 
         def measure(utterance: Utterance, hearing: Hearing) -> Aligned | None:
             try:
-                alignment = self.aligner.align_scores(hearing.scores, self.aligner.words(utterance.text))
+                alignment = self.aligner.force(hearing.scores.loglikes, utterance.text)
             except SiannError:
                 return None
-            words = [word for word in alignment.words if word.pronunciation]
+            words = [word for word in alignment if word.pronunciation]
             phones = np.array([units.numbers[phone] for word in words for phone in phones_of(word.pronunciation)])
             spans = np.array([span for word in words for span in itertools.pairwise(word.bounds)])
             rights = np.append(np.where(spans[1:, 0] == spans[:-1, 1], phones[1:], size), size)

@@ -12,7 +12,6 @@ from siann.kaldi.data import Utterance, read_data_dir, read_values
 from siann.parallel import parallel_map
 from siann.reports.inputs import is_folder, list_recordings, list_transcribed, transcript
 from siann.reports.intervals import textgrid_path
-from siann.reports.rows import Row
 
 Result = TypeVar("Result")
 
@@ -93,10 +92,3 @@ class Batch:
             raise SiannError("a TextGrid holds one recording; give --output-dir for several")
         if folder and (taken := [path for name in names if (path := textgrid_path(folder, name)).exists()]):
             raise SiannError(f"{taken[0]}: already exists, and may hold your own work; give another --output-dir")
-
-
-def with_warnings(results: Iterator[tuple[Utterance, tuple[list[Row], list[str]]]]) -> Iterator[Row]:
-    for utterance, (rows, warnings) in results:
-        for warning in warnings:
-            print(f"{utterance.where or utterance.id}: {warning}", file=sys.stderr)
-        yield from rows

@@ -8,7 +8,8 @@ from siann.errors import SiannError
 from siann.kaldi.data import Utterance
 from siann.kaldi.timings import Interval
 from siann.reports import rows as writers
-from siann.reports.batch import Batch, with_warnings
+from siann.reports.alignment_output import Outcome, reported_rows
+from siann.reports.batch import Batch
 from siann.reports.intervals import textgrid_path
 from siann.reports.rows import Row, timed_row
 from siann.stress.detector import StressDetector
@@ -22,9 +23,9 @@ def write_stress(detector: StressDetector, batch: Batch, form: str, folder: Path
             f"--plot takes a {', '.join(PICTURE_SUFFIXES)} file for one utterance, or a folder for any number"
         )
 
-    def judge(utterance: Utterance) -> tuple[list[Row], list[str]]:
+    def judge(utterance: Utterance) -> Outcome:
         result = detector.detect(utterance.source, utterance.text)
-        if plot:
+        if plot and result.alignment.matches:
             from siann.reports.stress_plot import plot_stress
 
             plot_stress(result, plot if plot.suffix else textgrid_path(plot, utterance.id).with_suffix(".png"))
@@ -33,12 +34,15 @@ def write_stress(detector: StressDetector, batch: Batch, form: str, folder: Path
             row["syllable_times"] = [
                 [round(time + utterance.source.start, 3) for time in span] for span in row["syllable_times"]
             ]
-        return rows, result.problems
+        return Outcome(rows, result.alignment.problems(utterance.source.start), result.alignment.matches)
 
-    rows = with_warnings(batch.each(judge))
+    rows = reported_rows(batch, batch.each(judge))
     if form == "textgrid":
         writers.write_textgrids(
-            (own for row in rows for own in _stress_intervals(row)), batch.recordings, ("words", "syllables"), folder
+            (own for row in rows if row["heard"] for own in _stress_intervals(row)),
+            batch.recordings,
+            ("words", "syllables"),
+            folder,
         )
     elif form == "json":
         writers.write_json_rows(rows, sys.stdout)

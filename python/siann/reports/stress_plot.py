@@ -17,7 +17,8 @@ WAVEFORM_STEP = 32
 
 
 def plot_stress(result: StressResult, path: Path) -> None:
-    start, end = max(0, result.alignment[0].interval.start - 0.2), result.alignment[-1].interval.end + 0.2
+    spoken = {index: interval for index, word in enumerate(result.alignment) if (interval := word.interval)}
+    start, end = max(0, spoken[min(spoken)].start - 0.2), spoken[max(spoken)].end + 0.2
     if end - start > LONGEST_SECONDS:
         raise SiannError(f"a plot holds at most {LONGEST_SECONDS} s; cut the recording with `segments`")
     figure = Figure(figsize=(max(8.0, 3 * (end - start)), 5), layout="constrained")
@@ -38,9 +39,8 @@ def plot_stress(result: StressResult, path: Path) -> None:
     text.set(xlim=(start, end), ylim=(0, 1), yticks=[0.88, 0.68], yticklabels=["expected", "heard"], xlabel="seconds")
 
     judged = {word.word_index: word for word in result.words}
-    for index, aligned in enumerate(result.alignment):
-        first, last, label = aligned.interval
-        word = judged.get(index)
+    for index, (first, last, label) in spoken.items():
+        aligned, word = result.alignment[index], judged.get(index)
         colour = COLOURS[word.verdict] if word else "0.4"
         text.text(
             (first + last) / 2,

@@ -29,6 +29,7 @@ VERDICT_FIGURES = {
     "false_corrections": "accepted words that were called wrong",
     "correct_is_right": "words called correct that the listeners accepted",
     "unsure": "words called unsure",
+    "unspoken": "words taken as not spoken, which are unsure and count in no accuracy or AUC",
     "mismatched_unsure": "words called unsure when the text is another utterance's",
     "moved_heard": "stress heard where resynthesis moved it (synthetic)",
 }

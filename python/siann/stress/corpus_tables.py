@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from siann.acoustic.align import Aligner
+from siann.acoustic.aligned import AlignedWord
 from siann.acoustic.given import words_from_tiers
 from siann.acoustic.training.vary import seeded, vary, with_stress_moved
 from siann.audio.source import read_audio
@@ -20,12 +21,14 @@ from siann.kaldi.lang import base_phone
 from siann.kaldi.timings import AlignmentFolder, read_ctm
 from siann.parallel import parallel_map
 from siann.stress.labels import read_labels
-from siann.stress.measure import SYLLABLE, WORD, measure
+from siann.stress.measure import SYLLABLE, WORD, Measurement, measure
 from siann.stress.table import Table, join_tables, load_table
 from siann.text.stress_places import Labels, stressed_place
+from siann.text.words import Word
 
 # The copies of an utterance: itself, in another voice and room, with its stresses moved, and under another's text.
-ORIGINAL, VARIED, MOVED, MISMATCHED = range(4)
+# Its own words that alignment finds not spoken have no measures, and are marked apart.
+ORIGINAL, VARIED, MOVED, MISMATCHED, UNSPOKEN = range(5)
 # For each split, how many utterances get each changed copy.
 CHANGED = {
     "train": {VARIED: 1200, MOVED: 600},
@@ -103,9 +106,9 @@ class _Measurer:
     def tables(self, number: int) -> Table | Problem:
         utterance = self._utterances[number]
         try:
-            samples, words = read_audio(utterance.source), self._aligner.words(utterance.text)
+            samples, words = read_audio(utterance.source), self._aligner.language.words(utterance.text)
             given = words_from_tiers(words, self._given.tiers(utterance)) if self._given else None
-            original = measure(self._aligner, samples, words, self._means, given)
+            original = self._measure(samples, words, given)
         except SiannError as error:
             return Problem(utterance.id, str(error))
         labels = [self._labels.get((utterance.id, index)) for index in range(len(words))]
@@ -115,7 +118,7 @@ class _Measurer:
         original.table.words["is_wrong"] = [
             not label.is_correct if (label := labels[i]) else -1 for i in original.table.words["index"]
         ]
-        tables = [(ORIGINAL, original.table, places)]
+        measured = [(ORIGINAL, original, places)]
         for copy in (
             copy for copy, keys in self._changed.items() if utterance.id in keys and len(original.table.words)
         ):
@@ -125,18 +128,25 @@ class _Measurer:
             elif copy == MOVED:
                 changed, known = with_stress_moved(samples, original.words, places, random)
             else:
-                text = self._aligner.words(self._utterances[int(random.integers(len(self._utterances)))].text)
+                text = self._aligner.language.words(self._utterances[int(random.integers(len(self._utterances)))].text)
                 known = [None] * len(text)
-            try:
-                tables.append((copy, measure(self._aligner, changed, text, self._means).table, known))
-            except SiannError:
-                continue  # A changed copy may be too short to align; the original stands for it.
+            measured.append((copy, self._measure(changed, text), known))
         counts = dict(original.table.words[["index", "count"]].tolist())
-        for copy, table, known in tables:
+        for copy, own, known in measured:
+            table, is_spoken = own.table, np.array([bool(word.bounds) for word in own.words])[own.table.words["index"]]
             table.words["copy"], table.words["speaker"] = copy, self._speakers[utterance.speaker]
             # A copy may have been aligned with another number of syllables, and then its stress is not known.
             rows = table.words[["index", "count"]].tolist()
             table.words["stressed"] = [
                 -1 if known[i] is None or counts.get(i) != count else known[i] for i, count in rows
             ]
-        return join_tables([table for _, table, _ in tables])
+            table.words["stressed"][~is_spoken] = -1
+            if copy == ORIGINAL:
+                table.words["copy"][~is_spoken] = UNSPOKEN
+        return join_tables([own.table for _, own, _ in measured])
+
+    def _measure(
+        self, samples: np.ndarray, words: Sequence[Word], given: list[AlignedWord] | None = None
+    ) -> Measurement:
+        # Labels count the words of the first reading, so the audio may not choose another.
+        return measure(self._aligner, samples, [((word,),) for word in words], self._means, given)

@@ -4,32 +4,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from siann.acoustic.align import MAX_SECONDS, Aligner
-from siann.acoustic.aligned import AlignedWord
+from siann.acoustic.align import Aligner, Alignment
 from siann.audio.pitch import PitchTrack
-from siann.audio.source import SAMPLE_RATE, Audio, read_audio
+from siann.audio.source import SAMPLE_RATE, Audio
 from siann.audio.windows import FRAME_SECONDS
 from siann.errors import SiannError
 from siann.files import StrPath
-from siann.stress.measure import measure
-from siann.stress.methods import check_method, judge, matches_text, misstress, verdicts
+from siann.stress.measure import measure, said_or_meant
+from siann.stress.methods import UNSURE, check_method, judge, matches_text, misstress, verdicts
 from siann.stress.two_stage import FALLBACK
 from siann.text.stress_places import accepted_places
 
 
 @dataclass(frozen=True)
 class WordStress:
-    """`word_index` counts all words from 0; `expected` and `heard` count syllables from 1."""
+    """`word_index` counts all words from 0; `expected` and `heard` count syllables from 1.
+
+    A word that was not spoken has no times, no scores and no `heard`.
+    """
 
     word_index: int
     word: str
-    start: float
-    end: float
+    start: float | None
+    end: float | None
     syllables: int
     expected: int
-    heard: int
-    confidence: float
-    misstress: float
+    heard: int | None
+    confidence: float | None
+    misstress: float | None
     verdict: str
     note: str
     syllable_times: tuple[tuple[float, float], ...]
@@ -37,11 +39,11 @@ class WordStress:
 
 @dataclass(frozen=True)
 class StressResult:
-    """`words` holds the polysyllables, and `problems` names each word that is not in the lexicon."""
+    """`words` holds the polysyllables, and `problems` names a mismatch, each unknown word and each gap."""
 
     words: list[WordStress]
     problems: list[str]
-    alignment: list[AlignedWord]
+    alignment: Alignment
     track: PitchTrack
     samples: np.ndarray
 
@@ -55,10 +57,12 @@ class StressDetector:
         self._model = folder.arrays("stress")
         self.method = check_method(method or self._model["method"])
 
-    def detect(self, audio: Audio, text: str, *, sample_rate: int = SAMPLE_RATE) -> StressResult:
-        words = self._aligner.words(text)
-        samples = read_audio(audio, sample_rate=sample_rate, max_seconds=MAX_SECONDS)
-        measured = measure(self._aligner, samples, words, self._model["mean_frames"])
+    def detect(
+        self, audio: Audio, text: str, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None
+    ) -> StressResult:
+        transcript = self._aligner.transcript(text)
+        samples = self._aligner.read(audio, transcript, sample_rate=sample_rate, channel=channel)[1]
+        measured = measure(self._aligner, samples, transcript, self._model["mean_frames"])
         table = measured.table
         judged = judge(self.method, self._model, table)
         chances = misstress(self._model["methods"][self.method], table, judged.odds)
@@ -66,7 +70,14 @@ class StressDetector:
         rows = []
         for i, index in enumerate(table.words["index"].tolist()):
             word, heard = measured.words[index], int(judged.heard[i])
-            accepted = accepted_places(word.word, word.pronunciation)
+            accepted = accepted_places(word.word, said_or_meant(word))
+            if not word.bounds:
+                note = "not spoken" if measured.words.matches else "the audio does not match the transcript"
+                count, expected = len(said_or_meant(word)), 1 + accepted[0]
+                rows.append(
+                    WordStress(index, word.word.text, None, None, count, expected, None, None, None, UNSURE, note, ())
+                )
+                continue
             times = tuple((round(s.start * FRAME_SECONDS, 2), round(s.end * FRAME_SECONDS, 2)) for s in word.syllables)
             note = f"too few examples of this length for stage 2; {FALLBACK} was used" if judged.fell_back[i] else ""
             rows.append(
@@ -85,8 +96,7 @@ class StressDetector:
                     syllable_times=times,
                 )
             )
-        problems = list(dict.fromkeys(word.problem for word in words if word.problem))
-        return StressResult(rows, problems, measured.words, measured.track, samples)
+        return StressResult(rows, measured.words.problems(), measured.words, measured.track, samples)
 
 
 def detect_stress(
@@ -96,7 +106,10 @@ def detect_stress(
     model: StrPath = "en",
     method: str | None = None,
     lexicon: StrPath | None = None,
-    sample_rate: int = SAMPLE_RATE,
+    sample_rate: float = SAMPLE_RATE,
+    channel: int | None = None,
 ) -> StressResult:
     """Judges one recording. For many, make one `StressDetector`."""
-    return StressDetector(model, method=method, lexicon=lexicon).detect(audio, text, sample_rate=sample_rate)
+    return StressDetector(model, method=method, lexicon=lexicon).detect(
+        audio, text, sample_rate=sample_rate, channel=channel
+    )

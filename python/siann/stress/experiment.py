@@ -9,7 +9,7 @@ import numpy as np
 from siann.acoustic.folder import Arrays, ModelFolder
 from siann.acoustic.statistics import area_under_curve, share
 from siann.files import read_json, write_json
-from siann.stress.corpus_tables import MISMATCHED, MOVED, ORIGINAL
+from siann.stress.corpus_tables import MISMATCHED, MOVED, ORIGINAL, UNSPOKEN
 from siann.stress.features import NAMES, NINE
 from siann.stress.methods import CORRECT, METHODS, UNSURE, WRONG, judge, misstress, verdicts
 from siann.stress.metrics import accuracies, wrong_stress_auc
@@ -54,8 +54,9 @@ def run_experiment(model_dir: Path, measured: Path) -> None:
 def _verdict_figures(model: Arrays, copies: Table, unjudged: dict[str, int]) -> dict[str, Any]:
     judged = judge("default", model, copies)
     outcome = verdicts("default", model, copies, judged.odds)
-    chance = misstress(model["methods"]["default"], copies, judged.odds)
     words = copies.words
+    is_own, is_unspoken = np.isin(words["copy"], (ORIGINAL, UNSPOKEN)), words["copy"] == UNSPOKEN
+    chance = np.where(is_unspoken, 0, misstress(model["methods"]["default"], copies, judged.odds))
     is_wrong, is_labelled = words["is_wrong"] == 1, words["is_wrong"] >= 0
     is_moved, is_known = ((words["copy"] == copy) & (words["stressed"] >= 0) for copy in (MOVED, ORIGINAL))
     # Words without a verdict, mostly monosyllables, count as having no chance of being wrong.
@@ -66,7 +67,8 @@ def _verdict_figures(model: Arrays, copies: Table, unjudged: dict[str, int]) -> 
         "recall": share(outcome[is_wrong] == WRONG),
         "false_corrections": share(outcome[words["is_wrong"] == 0] == WRONG),
         "correct_is_right": share(~is_wrong[is_labelled & (outcome == CORRECT)]),
-        "unsure": share(outcome[words["copy"] == ORIGINAL] == UNSURE),
+        "unsure": share(outcome[is_own] == UNSURE),
+        "unspoken": share(is_unspoken[is_own]),
         "mismatched_unsure": share(outcome[words["copy"] == MISMATCHED] == UNSURE),
         "moved_heard": share((judged.heard == words["stressed"])[is_moved]),
         "correlation": np.corrcoef(scores, labels)[0, 1] if labels.any() and not labels.all() else np.nan,

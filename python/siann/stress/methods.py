@@ -59,7 +59,7 @@ def judge(method: str, model: Arrays, table: Table) -> Judgement:
     is_accepted = (table.words["accepted"][table.owners] >> table.places) & 1 == 1
     on, off = (table.log_total(np.where(side, scores, -np.inf)) for side in (is_accepted, ~is_accepted))
     return Judgement(
-        heard, np.exp(scores[table.starts + heard] - np.logaddexp(on, off)), np.clip(off - on, -30, 30), fell_back
+        heard, np.exp(scores[table.starts + heard] - table.log_total(scores)), np.clip(off - on, -30, 30), fell_back
     )
 
 

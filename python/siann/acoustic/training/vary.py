@@ -42,6 +42,9 @@ def with_stress_moved(
     frames = np.rec.fromarrays([track.semitones, track.decibels], names="semitones,decibels")  # type: ignore[call-overload]
     moved: list[int | None] = []
     for word, stressed in zip(words, places, strict=True):
+        if not word.bounds:
+            moved.append(None)
+            continue
         syllables = word.syllables if stressed is not None else []
         for place, syllable in enumerate(syllables):
             plan.classes[syllable.nucleus : syllable.nucleus_end - 1] = 1 << (
