@@ -129,7 +129,7 @@ stage_lang() {
     # Word-position marks would make the free-phone graph many times larger.
     utils/prepare_lang.sh --position-dependent-phones false "${dict:-$data/dict}" "$unknown_word" "$data/lang"
   fi
-  if [ -n "$lang$dict" ]; then siann-recipe check-vocabulary "$data/lang" "$data/train" "${lang:-$dict}"; fi
+  siann-recipe check-vocabulary "$data/lang" "$data/train" "${lang:-${dict:-$data/dict}}"
 }
 
 stage_features() {

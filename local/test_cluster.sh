@@ -11,11 +11,15 @@ arguments=2
 mkdir -p "$2"
 dir=$(realpath "$2")
 export SLURM_CONF=$dir/slurm.conf PATH=$PATH:/usr/sbin
+if [ -e "$SLURM_CONF" ] && ! grep -qx ClusterName=siann "$SLURM_CONF"; then
+  die "$SLURM_CONF belongs to another cluster; name a new folder"
+fi
 
 stop() {
   local file pid
+  [ -f "$SLURM_CONF" ] || die "no cluster was started in $dir"
   scancel --user "$(id -un)" 2>/dev/null || true
-  for file in "$dir"/*.pid; do
+  for file in "$dir"/slurm{ctld,d}.pid; do
     pid=$(cat "$file" 2>/dev/null) || continue
     kill "$pid" 2>/dev/null || true
     for _ in $(seq 50); do [ -f "$file" ] && sleep 0.1; done || true

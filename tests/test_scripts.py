@@ -142,3 +142,9 @@ def test_a_gpu_elsewhere_replaces_the_cpu_pytorch_and_a_broken_build_starts_agai
     assert message.index("pytorch libtorch") < message.index(".[network]")
     (tmp_path / "pyproject.toml").write_text("changed")
     assert "cpu_generic" not in setup("network")
+
+
+def test_the_trial_cluster_leaves_another_clusters_folder_alone(tmp_path):
+    conf = write(tmp_path / "slurm.conf", "ClusterName=mine\n")
+    assert "another cluster" in run("local/test_cluster.sh", "start", tmp_path, status=1).stderr
+    assert conf.read_text() == "ClusterName=mine\n"

@@ -14,8 +14,8 @@ from pathlib import Path
 from ownership import save_json
 
 FORMAT = 2
-AUDIO = re.compile(r"\.(wav|flac|mp3|ogg|opus|sph|m4a|aac|aiff?|webm|mp4)$", re.IGNORECASE)
-NOT_RESULTS = re.compile(r"log|q|split\d+|tmp|\..*")
+AUDIO = re.compile(r"\.(wav|flac|mp3|ogg|opus|sph|m4a)$", re.IGNORECASE)
+NOT_RESULTS = re.compile(r"log|split\d+|tmp|\..*")
 SAMPLED_BYTES = 1 << 20
 
 

@@ -99,8 +99,8 @@ def check(stages: list[Stage], first: int) -> None:
     to_run = (stage for stage in stages if stage.number >= first)
     if paths := {path for stage in to_run for path in Replacement(stage).obstacles(set(stage.writes))}:
         sys.exit(
-            "Nothing was changed, as this run would replace files that you added or edited. Move them, or choose other "
-            f"folders with --name. To build on them, start --stage after the stage that wrote them:{listing(paths)}"
+            "Nothing was changed, as this run would replace files that you added or edited. Move them, choose other "
+            f"folders with --name, or give a --stage after the one that wrote them:{listing(paths)}"
         )
 
 
