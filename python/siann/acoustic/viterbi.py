@@ -25,7 +25,6 @@ class Graph(NamedTuple):
     targets: np.ndarray
     weights: np.ndarray
     labels: np.ndarray
-    exit_weights: np.ndarray
     slots: np.ndarray
     states: np.ndarray
     scores: np.ndarray
@@ -37,18 +36,11 @@ class GraphBuilder:
     def __init__(self) -> None:
         self._columns: list[int] = []
         self._arcs: list[tuple[int, int, float]] = []
-        self._ends: list[tuple[int, int, float]] = []
+        self._ends: list[tuple[int, int]] = []
 
     def state(self, column: int = 0) -> int:
         self._columns.append(column)
         return len(self._columns) - 1
-
-    def states(self, columns: Sequence[int], arcs: Sequence[tuple[int, int, float]]) -> int:
-        """Several states, and arcs that count from the first of them. Returns the first."""
-        first = len(self._columns)
-        self._columns += columns
-        self._arcs += [(first + source, first + target, weight) for source, target, weight in arcs]
-        return first
 
     def arc(self, source: int, target: int, weight: float = 0.0) -> None:
         self._arcs.append((source, target, weight))
@@ -64,16 +56,16 @@ class GraphBuilder:
             sources, entry = [state], 0.0
         return state
 
-    def end(self, state: int, label: int = 0, weight: float = 0.0) -> None:
-        self._ends.append((state, label, weight))
+    def end(self, state: int, label: int = 0) -> None:
+        self._ends.append((state, label))
 
     def build(self) -> Graph:
         count = len(self._columns)
         arcs = np.array(self._arcs, [("source", "i4"), ("target", "i4"), ("weight", "f4")])
         arcs = arcs[np.argsort(arcs["source"], kind="stable")]
-        labels, exit_weights = np.full(count, NO_LABEL, np.int32), np.zeros(count, np.float32)
-        for state, label, weight in self._ends:
-            labels[state], exit_weights[state] = label, weight
+        labels = np.full(count, NO_LABEL, np.int32)
+        for state, label in self._ends:
+            labels[state] = label
         first_arc = np.searchsorted(arcs["source"], np.arange(count + 1)).astype(np.uint32)
         return Graph(
             np.array(self._columns, np.uint32),
@@ -81,7 +73,6 @@ class GraphBuilder:
             arcs["target"].astype(np.uint32),
             arcs["weight"].copy(),
             labels,
-            exit_weights,
             np.full(count + 1, -1, np.int32),
             np.empty((4, count + 1), np.uint32),
             np.empty((2, count + 1), np.float32),
@@ -97,7 +88,7 @@ def viterbi(
     Paths span all frames and each label's best is returned; or, `anywhere`, they span any frames and each label's
     best among those that overlap is returned. With `trace`, the trail's rows hold a state and the row before.
     """
-    columns, first_arc, targets, weights, labels, exit_weights, slots, work, work_scores = graph
+    columns, first_arc, targets, weights, labels, slots, work, work_scores = graph
     states, new_states, origins, new_origins = work[0], work[1], work[2], work[3]
     scores, new_scores = work_scores[0], work_scores[1]
     ends, found = np.empty(64, END), 0
@@ -139,7 +130,7 @@ def viterbi(
         if anywhere or t == len(loglikes) - 1:
             if found + count > len(ends):
                 ends = np.concatenate((ends, np.empty(found + count, END)))
-            found = _note_ends(ends, found, latest, labels, exit_weights, states, scores, origins, count, t)
+            found = _note_ends(ends, found, latest, labels, states, scores, origins, count, t)
     return ends[:found], trail
 
 
@@ -149,7 +140,6 @@ def _note_ends(
     found: int,
     latest: np.ndarray,
     labels: np.ndarray,
-    exit_weights: np.ndarray,
     states: np.ndarray,
     scores: np.ndarray,
     origins: np.ndarray,
@@ -160,7 +150,7 @@ def _note_ends(
         label = labels[states[i]]
         if label == NO_LABEL:
             continue
-        score, place = scores[i] + exit_weights[states[i]], found
+        score, place = scores[i], found
         if len(latest):
             rival = latest[label]
             # Paths that only brush each other are two occurrences in a row.
