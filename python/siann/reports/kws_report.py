@@ -62,8 +62,10 @@ def write_kws_report(data: Path, exp: Path, systems: Sequence[str], command: str
         corpus["kind"] in ("tw_placenames", "suisiann")
     )
     if "unseen_test" in corpus["splits"]:
-        caveat += "Unseen is other speakers: the sentences of the reported half, "
-        caveat += "searched for their commonest words of two to four syllables."
+        caveat += "Unseen is speech that was not trained on: the sentences of `unseen_test`, "
+        caveat += "searched for their commonest words of two to four syllables. It shares its speakers with "
+        caveat += "`unseen_dev`, so these are development figures if that half guided any choice, "
+        caveat += "as `tw_unseen` did for siann's own design."
     sections = [conditions_section("The default method", caveat, results)]
     sections += [_paper_table(system, own) for system, own in results.items()]
     sections += [
@@ -111,7 +113,9 @@ def _paper_table(system: str, results: Results) -> Section:
         axes[4].legend(fontsize=8)
 
     text = "Equal error rate in % on the test split. "
-    text += f"The lattices' phone error rate is {results['phone_error_rate']:.1f} %."
+    text += f"The lattices' phone error rate is {results['phone_error_rate']:.1f} %. "
+    text += "`cm`, `pm` and `ld` are fitted and measured on those lattices' N-best lists. "
+    text += "`siann spot` applies them to other paths, so their figures here do not describe it."
     header = ("first pass", *VERIFIERS.values(), "the paper, on its own corpus")
     return Section(f"The paper's table: {system}", text, header, rows, draw, (2, 4))
 
@@ -149,7 +153,7 @@ def _recall_table(systems: Mapping[str, Results]) -> Section:
     ]
     return Section(
         "Recall at fixed false alarms",
-        "In %, on the test split.",
+        "In %, on the test split. `cm`, `pm` and `ld` search Kaldi's N-best lists, as above.",
         ("method", "model", "0.1 an hour", "1", "5", "10", "MTWV"),
         rows,
     )

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 from siann.files import write_text
 from siann.kaldi.data import Utterance
 from siann.kaldi.timings import Interval
+from siann.kaldi.wav_scp import channel_number
 from siann.reports.intervals import ctm_line, textgrid_path, textgrid_text
 
 Row = dict[str, Any]
@@ -89,7 +90,8 @@ def write_ctm(rows: Iterable[Row], token: str, channels: Mapping[str, Sequence[s
 
 def _file_and_channel(row: Row, channels: Mapping[str, Sequence[str]]) -> tuple[str, str]:
     file, channel = channels.get(row["recording"], (row["recording"], "1"))
-    return file, str(row.get("channel") or channel)
+    # The user's own name for a channel, such as B, is kept.
+    return file, channel if row.get("channel") in (None, channel_number(channel)) else str(row["channel"])
 
 
 def write_textgrids(

@@ -64,7 +64,17 @@ def _headline(systems: Mapping[str, Results]) -> Section:
     first, default = final["first_syllable"], final["methods"]["default"]
     chosen = [("svm", final_system), *(("default", system) for system in systems)]
     rows: list[list[object]] = [
-        ["always the first syllable", None, first["accuracy"], first["balanced"], None, None, None]
+        ["always the first syllable", None, first["accuracy"], first["balanced"], None, None, None, None],
+        [
+            "pronunciation evidence alone",
+            final_system,
+            None,
+            None,
+            None,
+            None,
+            number(final["pronunciation_auc"], 2),
+            None,
+        ],
     ]
     for method, system in chosen:
         own = systems[system]["methods"][method]
@@ -76,6 +86,7 @@ def _headline(systems: Mapping[str, Results]) -> Section:
                 own["accuracy"],
                 own["balanced"],
                 own["new_words"],
+                number(own["odds_auc"], 2),
                 number(own["auc"], 2),
                 own.get("unseen"),
             ]
@@ -86,15 +97,20 @@ def _headline(systems: Mapping[str, Results]) -> Section:
         f"{default['new_words']['count']} of them are words absent from training. "
         f"Balanced accuracy is the mean over stress on syllable 1 or 2 of words with 2 or 3 syllables. "
         f"The AUC is against {default['auc'].get('count', 0)} polysyllables marked wrong. "
-        "It is that of `misstress`, which also weighs how well the word is pronounced; "
-        "the table of methods gives that of the stress odds alone."
+        "It is given for a method's stress evidence alone, and for `misstress`, which adds siann's own measure "
+        "of how well the word is pronounced. That measure is no part of the thesis."
     )
     if "unseen" in default:
-        text += f" The unseen set has {default['unseen']['count']} words, none used for training or tuning."
+        text += (
+            f" The unseen set has {default['unseen']['count']} words, none of which this run trained or calibrated on."
+        )
     return Section(
         "Accuracy",
         text,
-        ("method", "model", "accuracy", "balanced", "words absent from training", "wrong-stress AUC", "unseen set"),
+        (
+            *("method", "model", "accuracy", "balanced", "words absent from training"),
+            *("AUC, stress alone", "AUC, with pronunciation", "unseen set"),
+        ),
         rows,
     )
 

@@ -11,7 +11,7 @@ from siann.acoustic.statistics import area_under_curve, share
 from siann.files import read_json, write_json
 from siann.stress.corpus_tables import MISMATCHED, MOVED, ORIGINAL, UNSPOKEN
 from siann.stress.features import NAMES, NINE
-from siann.stress.methods import CORRECT, METHODS, UNSURE, WRONG, judge, misstress, verdicts
+from siann.stress.methods import CORRECT, METHODS, UNSURE, WRONG, judge, misstress, misstress_evidence, verdicts
 from siann.stress.metrics import accuracies, wrong_stress_auc
 from siann.stress.table import Table, join_tables, load_table
 
@@ -26,6 +26,7 @@ def run_experiment(model_dir: Path, measured: Path) -> None:
     unseen = [load_table(path) for path in sorted(measured.glob("unseen_*.npz"))]
     is_new = ~np.isin(test.words["token"], train.words["token"]) & (test.words["stressed"] >= 0)
     results: dict[str, Any] = {"first_syllable": accuracies(test, np.zeros(len(test.words))), "methods": {}}
+    results["pronunciation_auc"] = wrong_stress_auc(test, misstress_evidence(test, np.zeros(len(test.words))))
     for method in METHODS:
         judged = judge(method, model, test)
         results["methods"][method] = {
