@@ -71,7 +71,8 @@ install() {
 for part in programs recipes "$@"; do
   # An environment holds its own path, so a moved checkout needs a new one.
   version=$root/$(if [ "$part" = programs ]; then cksum <environment.yml; else cksum <pyproject.toml; fi)
-  if [ "$(cat "$env/.$part" 2>/dev/null)" != "$version" ]; then
+  # The environment may have been built beside a Kaldi that is no longer on PATH.
+  if [ "$(cat "$env/.$part" 2>/dev/null)" != "$version" ] || ! command -v gmm-est >/dev/null; then
     echo "Installing '$part' in $env (first use only)" >&2
     install "$part" >&2
     echo "$version" >"$env/.$part"

@@ -144,7 +144,7 @@ class Aligner:
 
     def _search(self, loglikes: np.ndarray, graph: TranscriptGraph) -> Alignment:
         cost = self.model.scorer.filler_cost
-        emissions = Emissions(loglikes, self._pause_pdfs, self.model.scorer.scale, cost)
+        emissions = Emissions(loglikes, self._pause_pdfs, self.model.scorer)
         states, deficits = banded_path(graph.trellis, emissions, self._bands(loglikes, graph))
         if not len(states):
             return Alignment(graph.words(states), [], -np.inf, np.full(len(loglikes), -1), np.zeros(len(loglikes)))

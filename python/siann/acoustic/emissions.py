@@ -5,6 +5,8 @@ Every score is a deficit: how far it falls short of the frame's best pdf, on the
 
 import numpy as np
 
+from siann.acoustic.model import Scorer
+
 # Stand-ins for pdfs, which index the last columns: speech of any kind, speech or pause, a gap's first and last
 # frame, and any pause.
 ANY_SPEECH, FILLER, OPENING, CLOSING, PAUSE = range(-1, -6, -1)
@@ -17,12 +19,10 @@ STEADY_STEP, STEADY_STEPS, STEADY_COST = 20, 5, 0.5
 
 
 class Emissions:
-    """`filler_cost` lies between what a frame of speech loses under its own text and under another."""
-
-    def __init__(self, loglikes: np.ndarray, pause_pdfs: np.ndarray, scale: float, filler_cost: float) -> None:
-        self._loglikes, self._scale, self._cost = loglikes, np.float32(scale), np.float32(filler_cost)
+    def __init__(self, loglikes: np.ndarray, pause_pdfs: np.ndarray, scorer: Scorer) -> None:
+        self._loglikes, self._scale, self._cost = loglikes, np.float32(scorer.scale), np.float32(scorer.filler_cost)
         self._best, self._pause_pdfs = loglikes.max(axis=1), pause_pdfs
-        pause = (loglikes[:, pause_pdfs].max(axis=1) - self._best) * self._scale
+        pause = (loglikes[:, pause_pdfs].max(axis=1) - self._best) * self._scale * scorer.pause_weight
         self._is_noise = self._steady_frames() & (pause < 0)
         pause[self._is_noise] = 0
         self.filler = np.maximum(pause, -self._cost)

@@ -17,13 +17,15 @@ SAMPLED_FRAMES = 5
 # As in Kaldi: fewer frames of speech than this leave a speaker's features as they are.
 MIN_FMLLR_FRAMES = 500
 FMLLR_ITERATIONS = 10
-FILLER_COST_PER_LOG_PDF = 0.12
+FILLER_COST_PER_LOG_PDF = 0.1
 
 
 class GmmScorer:
     """A Gaussian's row of `weights` dotted with (x, x², 1) gives its log-likelihood; pdf p owns `offsets[p:p + 2]`."""
 
     scale = 0.1
+    # Its silence has broad Gaussians, which fit unclear speech nearly as well as the right phone does.
+    pause_weight = 4.0
 
     def __init__(self, options: Mapping[str, Any], arrays: Arrays) -> None:
         self._options, self._arrays = options, arrays

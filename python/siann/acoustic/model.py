@@ -28,6 +28,8 @@ class Scorer(Protocol):
     scale: float
     # On that scale, speech loses less than this a frame to its best pdfs under its own text, and more under another.
     filler_cost: float
+    # In a gap, a pause's loss counts this many times, so that it does not pass for a filler.
+    pause_weight: float
 
     def features(self, samples: np.ndarray) -> np.ndarray: ...
 

@@ -20,6 +20,7 @@ CONTEXT_FRAMES = 60
 class NetworkScorer:
     scale = 0.5
     filler_cost = 1.15
+    pause_weight = 1.0
 
     def __init__(self, onnx: bytes, path: Path) -> None:
         options = onnxruntime.SessionOptions()

@@ -1,4 +1,4 @@
-"""The comparisons in a recipe's report: every method on the test split, then new voices, noise and tone."""
+"""The comparisons in a recipe's report: every method on the test split, then unseen speech, noise and tone."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
