@@ -37,6 +37,9 @@ from siann.text.words import phones_of, whole_readings
         ("Prof. Lee vs. No. 5, no.", "PROFESSOR LEE VERSUS NUMBER FIVE NO"),
         ("AT&T", "A.T. AND T"),
         ("-½", "MINUS ONE HALF"),
+        ("20ᵗʰ, 21ˢᵗ, 2ⁿᵈ, 3ʳᵈ, 20<sup>th</sup>", "TWENTIETH TWENTY FIRST SECOND THIRD TWENTIETH"),
+        ("a 100 years, a 1,000, a £100", "A HUNDRED YEARS A THOUSAND A HUNDRED POUNDS"),
+        ("A 1/4 to 11, a 1984 film", "A QUARTER TO ELEVEN A NINETEEN EIGHTY FOUR FILM"),
         ("5 in 10", "FIVE IN TEN"),
     ],
 )
@@ -69,6 +72,11 @@ def test_transcripts_are_read_as_spoken(typed, spoken):
         ("1-800-555-0199", "one eight hundred five five five zero one nine nine"),
         ("7:45pm", "seven forty five p.m., a quarter to eight p.m."),
         ("9:00", "nine, nine o'clock"),
+        ("10.00", "ten, ten o'clock, ten point zero zero"),
+        ("3.30", "three thirty, half past three, three point three oh"),
+        ("09.15", "nine fifteen, a quarter past nine"),
+        ("10.45", "ten forty five, a quarter to eleven"),
+        ("the XXI", "the twenty first"),
         ("16:9", "sixteen by nine"),
         ("2024-03-01", "march first twenty twenty four"),
         ("1/5/2020", "january fifth twenty twenty, the first of may twenty twenty"),
@@ -138,6 +146,19 @@ def test_a_lexicon_may_hold_spellings_with_digits_and_signs(tmp_path):
     english = English(write(tmp_path / "lexicon", "W3C W ER1 L D\nC++ S IY1\nus Y UW1 EH1 S\n"))
     words = english.words("W3C, (C++) us.")
     assert [" ".join(phones_of(word.pronunciations[0])) for word in words] == ["W ER L D", "S IY", "Y UW EH S"]
+
+
+@pytest.mark.parametrize("entry", [".NET", "Dr.", "St.", "Inc.", "etc.", "Yahoo!", "Prof.", "e.g.", "P!nk"])
+def test_a_lexicon_entry_with_a_full_stop_or_a_sign_comes_first(tmp_path, entry):
+    english, own = English(write(tmp_path / "lexicon", f"{entry} Z UW1\n")), (parse_phones("Z UW1"),)
+    _, ((word,),), _ = english.transcript(f"ask {entry}, then")
+    assert word.pronunciations == english.keyword(entry) == english.words(word.token)[0].pronunciations == own
+
+
+@pytest.mark.parametrize("text", ["a 100", "a $1", "an 1/8", "a 1 million", "the XXI", "the 5 May", "1/2 a cup"])
+def test_an_article_is_never_doubled(text):
+    ways = [" ".join(word.token for word in words) for words in whole_readings(English().transcript(text))]
+    assert ways and not [way for way in ways if re.search(r"\b(AN?|THE) (AN?|THE)\b", way)]
 
 
 def test_every_unit_sign_and_abbreviation_can_be_said():

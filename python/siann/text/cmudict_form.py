@@ -25,14 +25,29 @@ def spelling_key(word: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def parse_phones(text: str) -> Pronunciation:
+def holds_phones(text: str, *, is_pronunciation: bool = False) -> bool:
+    """Whether it is meant as phones, even faulty ones. With no stress digit, a keyword like `uh m` is words."""
+    symbols = re.findall(r"[^\s/\[\]]+", text.upper())
+    kinds = "".join(_kind(symbol) for symbol in symbols)
+    is_enclosed = symbols and text[0] == text[-1] == "/"
+    return bool(is_enclosed or re.search("S[SVC]|[VC]S", kinds) or (is_pronunciation and set(kinds) == {"V", "C"}))
+
+
+def _kind(symbol: str) -> str:
+    """C for a consonant, S for a vowel with its stress digit, V for one without, and ? for anything else."""
+    if symbol[:-1] in VOWELS and symbol[-1] in "012":
+        return "S"
+    return "C" if symbol in CONSONANTS else "V" if symbol in VOWELS else "?"
+
+
+def parse_phones(text: str, example: str = "RECORD R EH1 K ER0 D") -> Pronunciation:
     """Syllables from phones with stress digits. Each takes the longest onset that English allows."""
     symbols = text.upper().split()
     for symbol in symbols:
         if symbol in VOWELS:
             raise SiannError(f"the vowel {symbol} has no stress digit; write {symbol}0, {symbol}1 or {symbol}2")
-        if symbol not in CONSONANTS and not (symbol[:-1] in VOWELS and symbol[-1] in "012"):
-            raise SiannError(f"'{symbol}' is not a CMUdict phone; write an entry like: RECORD R EH1 K ER0 D")
+        if _kind(symbol) == "?":
+            raise SiannError(f"'{symbol}' is not a CMUdict phone; write an entry like: {example}")
     phones = [symbol.rstrip("012") for symbol in symbols]
     vowels = [i for i, phone in enumerate(phones) if phone in VOWELS]
     if not vowels:

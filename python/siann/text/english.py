@@ -2,12 +2,13 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from functools import partial
 
 from siann.errors import SiannError
 from siann.files import StrPath
-from siann.text.cmudict_form import CONSONANTS, VOWELS, parse_phones, spelling_key
+from siann.text.cmudict_form import CONSONANTS, VOWELS, holds_phones, parse_phones, spelling_key
 from siann.text.english_tables import ABBREVIATIONS, BEFORE_A_NUMBER, NOT_INITIALS, OFTEN_INITIALS, SYMBOLS
 from siann.text.english_words import Dictionary, with_stress_on
 from siann.text.english_words import stressed_syllables as stressed_syllables
@@ -32,8 +33,13 @@ _LETTERS = f"{_LETTER}(?:{_LETTER}|[\u0300-\u036f])*+"
 _MEANT = r"(?:\[(?P<meant>[0-9])\])?"
 _WORD = re.compile(rf"(?P<word>'?{_LETTERS}(?:['-]{_LETTERS})*+'?){_MEANT}")
 _INITIALS = re.compile(rf"(?P<word>(?:[Pp][Hh]|[A-Za-z])(?:\.[A-Za-z](?!{_LETTER}))++\.?(?:'[sS]\b)?){_MEANT}")
-# A spelling with digits or signs, such as MP3 or C++, which only the user's lexicon can hold.
-_SPELLING = re.compile(rf"(?<![\w'])(?P<word>[^\s.,;:!?\"“”()\[\]]++(?:\.\w++)*+){_MEANT}")
+# Spellings with digits or signs, such as MP3, C++, .NET or Yahoo!, which only the user's lexicon can hold.
+_SPELLINGS = [
+    re.compile(rf"(?<![\w'])(?P<word>{start}[^\s.,;:!?\"“”()\[\]]++{end}){_MEANT}")
+    for end in (r"(?:[.!]\w++)*+[.!?]", r"(?:[.!]\w++)*+", r"\.(?=\w\w)")
+    for start in (r"(?<!\.)\.", "")
+]
+_RAISED_ENDING = re.compile(r"(?<=\d)(?:ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ|<sup>(st|nd|rd|th)</sup>)", re.IGNORECASE)
 _SYMBOL = re.compile("|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True))).replace("n/a", r"n/a\b"), re.I)
 _ADDRESS_DOT = re.compile(r"(?<=\w)\.(?=[\w.]{1,40}@|(?:[\w-]{1,40}\.){0,3}(?:com|org|net|edu|gov|io|uk|tw)\b)")
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
@@ -58,8 +64,8 @@ class English(Language):
         return _stretches(self._pieces(text, is_keyword=False))
 
     def keyword(self, text: str) -> tuple[Pronunciation, ...]:
-        if text.startswith("/") and text.endswith("/") and text.strip("/ "):
-            return (parse_phones(text.strip("/")),)
+        if holds_phones(text):
+            return (parse_phones(text.strip("/[]"), example="record | /R EH1 K ER0 D/"),)
         readings = self._keyword_readings(text)
         if not readings:
             raise SiannError("holds no word; write the keyword in English")
@@ -89,6 +95,7 @@ class English(Language):
         for typed, plain in (("[’‘ʼ`´]", "'"), ("\u200b", " "), ("№|Nº", "No."), ("º", "°"), ("[‐‑]", "-")):
             text = re.sub(typed, plain, text)
         text = re.sub("[’‘ʼ`]", "'", plain_forms(text))
+        text = _RAISED_ENDING.sub(lambda ending: unicodedata.normalize("NFKC", ending[1] or ending[0]), text)
         has_lower_case = bool(re.search("[a-z]", text))
 
         def stands_out(word: Word) -> bool:
@@ -96,7 +103,7 @@ class English(Language):
             is_telling = has_lower_case or (is_keyword and (bool(word.problem) or word.text.lower() in OFTEN_INITIALS))
             return word.text.isupper() and is_telling
 
-        rules: list[Rule[list[Stretch]]] = [(_SPELLING, self._own_spelling)] if self._dictionary.own else []
+        rules: list[Rule[list[Stretch]]] = [(own, self._own_spelling) for own in _SPELLINGS if self._dictionary.own]
         if re.search("[0-9]", text):
             # Its patterns take longer to compile than a sentence takes to read.
             from siann.text.english_numbers import RULES
@@ -116,8 +123,9 @@ class English(Language):
     def _number(
         self, read: Callable[[re.Match[str]], list[list[str]] | None], match: re.Match[str]
     ) -> list[Stretch] | None:
-        stretches = read(match)
-        return None if stretches is None else [self._said(phrases) for phrases in stretches]
+        if (stretches := read(match)) is None:
+            return None
+        return list(map(self._said, [_with_one_article(stretches[0], text_before(match)), *stretches[1:]]))
 
     def _own_spelling(self, match: re.Match[str]) -> list[Stretch] | None:
         return self._as_typed(match, match["word"]) if spelling_key(match["word"]) in self._dictionary.own else None
@@ -174,7 +182,8 @@ class English(Language):
             from siann.text.english_numbers import cardinals, ordinals
 
             number = _ROMAN_NUMERALS.index(text)
-            return _stretch(self._said([cardinals(number)[0], f"the {ordinals(number)[0]}"]) + spelled)
+            phrases = _with_one_article([cardinals(number)[0], f"the {ordinals(number)[0]}"], before)
+            return _stretch(self._said(phrases) + spelled)
         if word.problem:
             # Longer ones, like SIANN, may well be said as words, which only the user knows how.
             return spelled if len(text) <= 3 or not re.search("[aeiouy]", key) else itself
@@ -182,6 +191,15 @@ class English(Language):
             return itself
         is_likelier = (is_in_a_code and len(text) == 2) or (stands_out and key == "us")
         return _stretch(spelled + itself if is_likelier else itself + spelled)
+
+
+def _with_one_article(phrases: list[str], before: str) -> list[str]:
+    """A typed article stands for the number's own: `a 100` is likeliest "a hundred", and never "a a hundred"."""
+    if not (article := re.search(_ARTICLE, before, re.IGNORECASE)):
+        return phrases
+    if article[0][0] in "aA" and (with_a := re.sub(r"^one\b", "a", phrases[0])) in phrases:
+        phrases = [with_a, *phrases]
+    return [re.sub(r"^(?:the|an?)(?: |$)", "", phrase) for phrase in phrases]
 
 
 def _stretch(readings: Iterable[Reading]) -> Stretch:

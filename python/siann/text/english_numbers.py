@@ -119,7 +119,10 @@ def _number(match: re.Match[str]) -> list[Phrases]:
             return [[*_amount(typed), f"the {day} of", f"{day} of", day]]
     if re.match(r"(?i) (hundred|thousand|[mb]illion|trillion)", after):
         return [_amount(typed) + ["a"] * (typed == "1")]
-    return [_bare_number(typed)]
+    phrases = _bare_number(typed)
+    if time := re.fullmatch(r"([01]\d|[1-9]|2[0-4])\.([0-5][05])", typed):
+        return [[*phrases[:3], *_times_of_day(int(time[1]), time[2]), *phrases[3:]]]
+    return [phrases]
 
 
 def _ordinal(match: re.Match[str]) -> list[Phrases]:
@@ -206,7 +209,8 @@ def _fraction(match: re.Match[str]) -> list[Phrases]:
     top, bottom = int(match["top"]), int(match["bottom"])
     first, second = _bare_number(match["top"])[0], _bare_number(match["bottom"])[0]
     names = _fraction_names(top, bottom) if 0 < top < bottom else []
-    names += ["half", "half a"] * ((top, bottom) == (1, 2))
+    if (top, bottom) == (1, 2):
+        names += ["half"] if re.match(r"(?i) an?\b", text_after(match)) else ["half", "half a"]
     plain = [f"{first} {link}{second}" for link in ("", "over ", "out of ")]
     if match["bar"] != "/":
         return [names + plain[1:], *_unit_after(match)]
@@ -238,24 +242,29 @@ def _date(match: re.Match[str]) -> list[Phrases] | None:
     return [[*days, plain], years] if days else None
 
 
+def _times_of_day(hours: int, typed_minutes: str) -> Phrases:
+    hour, on_dial, following = _name(hours), _name(hours % 12 or 12), _name((hours + 1) % 12 or 12)
+    minutes, past = int(typed_minutes), _pair(typed_minutes)
+    if not minutes:
+        phrases = [hour, f"{on_dial} o'clock", f"{hour} hundred", on_dial]
+        return phrases + {0: ["midnight"], 12: ["noon"]}.get(hours, [f"{on_dial} p.m."] * (hours > 12))
+    gap = min(minutes, 60 - minutes)
+    gaps = {15: ["quarter", "a quarter"], 30: ["half"]}.get(gap, [_name(gap)])
+    by_gap = _joined(gaps, [f"past {on_dial}" if minutes <= 30 else f"to {following}"])
+    return [f"{hour} {past}", f"{on_dial} {past}", *by_gap]
+
+
 def _clock(match: re.Match[str]) -> list[Phrases]:
     hours, minutes = int(match["hours"]), int(match["minutes"])
-    hour, on_dial, following = _name(hours), _name(hours % 12 or 12), _name((hours + 1) % 12 or 12)
-    past = _pair(match["minutes"])
+    hour, past = _name(hours), _pair(match["minutes"])
     if match["seconds"]:
         seconds = _name(int(match["seconds"]))
         length = f"{hour} hour{'s' * (hours != 1)} {_name(minutes)} minutes and {seconds} seconds"
         phrases = [f"{hour} {past} {_pair(match['seconds'])}", f"{hour} {past} and {seconds} seconds"]
         phrases += [*_shortened(length), f"{hour} {past}", ""]
-    elif not minutes:
-        phrases = [hour, f"{on_dial} o'clock", f"{hour} hundred", on_dial]
-        phrases += {0: ["midnight"], 12: ["noon"]}.get(hours, [f"{on_dial} p.m."] * (hours > 12))
     else:
-        gap = min(minutes, 60 - minutes)
-        gaps = {15: ["quarter", "a quarter"], 30: ["half"]}.get(gap, [_name(gap)])
-        phrases = [f"{hour} {past}", f"{on_dial} {past}"]
-        phrases += _joined(gaps, [f"past {on_dial}" if minutes <= 30 else f"to {following}"])
-        phrases += [f"{hour} to {_name(minutes)}", f"{hour} minutes {_name(minutes)} seconds"]
+        phrases = _times_of_day(hours, match["minutes"])
+        phrases += [f"{hour} to {_name(minutes)}", f"{hour} minutes {_name(minutes)} seconds"] * bool(minutes)
     # A time on a line of its own, between lines of speech, is a time stamp.
     before, after = text_before(match), text_after(match)
     is_stamp = re.search(r"(\A|\n) *\Z", before) and (re.match(r" *\r?\n\s*\S", after) or match[0].startswith("00:"))

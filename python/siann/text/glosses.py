@@ -75,11 +75,13 @@ def _glossed(
 
 
 def bracketed(keyword: str) -> str:
-    """With brackets around a reading that follows its characters without them: `台南 tâi-lâm`."""
-    if parts := re.fullmatch(rf"([{HAN}]+)[\s:=-]*({LATIN}[^{HAN}()]*)", keyword):
-        syllables = _SYLLABLE.findall(parts[2])
-        if len(syllables) == len(parts[1]) > 1 and 2 * _fit(list(parts[1]), syllables) >= len(syllables):
-            return f"{parts[1]}({parts[2]})"
+    """With brackets around a reading that stands beside its characters: `台南 tâi-lâm`, `台南 /tâi-lâm/`."""
+    keyword = re.sub(rf"(?<=[{HAN}])\s*/({LATIN}[^{HAN}()]*)/$", r"(\1)", keyword)
+    written, reading = rf"(?P<written>(?:[{HAN}]|[^\w()])++)", rf"(?P<reading>{LATIN}[^{HAN}()]*+)"
+    if parts := re.fullmatch(written + reading, keyword) or re.fullmatch(rf"[^\w()]*+{reading}{written}", keyword):
+        characters, syllables = _HAN.findall(parts["written"]), _SYLLABLE.findall(parts["reading"])
+        if len(syllables) == len(characters) > 1 and 2 * _fit(characters, syllables) >= len(syllables):
+            return f"{''.join(characters)}({parts['reading'].rstrip(' :=-')})"
     return keyword
 
 

@@ -11,7 +11,7 @@ from siann.text.glosses import bracketed
 from siann.text.han import ACCENTS, HAN
 from siann.text.romanisation import FINAL_PHONES, INITIALS, LATIN, Spelling, parse_forpa
 from siann.text.sandhi import NEUTRAL, before_sandhi, citation_tones, in_every_tone, spoken_tones
-from siann.text.taiwanese_writing import Choices, Written, plain, read
+from siann.text.taiwanese_writing import Choices, Written, doubtful_tone, plain, read
 from siann.text.words import MAX_PRONUNCIATIONS, Language, Pronunciation, Syllable, Transcript, Word, whole_readings
 
 TONES = (1, 2, 3, 4, 5, 7, 8)
@@ -67,6 +67,8 @@ def _keyword_readings(text: str) -> list[tuple[list[Choices], bool]]:
     if re.search(rf"{LATIN}[0-9]?—{LATIN}|--[\s-]", text):
         raise SiannError("has a dash that may mean a neutral tone; write -- with no space after it for one, or else -")
     text = bracketed(plain(text))
+    if re.fullmatch(rf"(?:{LATIN}++[\s._-]++[0-9][\s_-]*+){{2,}}", text):
+        raise SiannError(doubtful_tone(text))
     accents = ACCENTS if re.search(f"[{HAN}]", text) else ACCENTS[:1]
     readings = [words for accent in accents for words in whole_readings(read(text, accent, is_keyword=True))]
     return [(_syllables(words), any(word.has_tones for word in words)) for words in readings or [[]]]

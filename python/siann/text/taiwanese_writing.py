@@ -49,6 +49,7 @@ def plain(text: str) -> str:
     text = re.sub(f"(?<={LATIN}|ⁿ)[¹²³⁰⁴-⁹]", lambda digit: unicodedata.normalize("NFKC", digit[0]), text)
     text = standard_letters(plain_forms(standard_letters(text)))
     text = re.sub("[‐‑–]|(?<![0-9 ])−", "-", text)
+    text = re.sub("[】〕〗]", ")", re.sub("[【〔〖]", "(", text))
     # Two hyphens mark a neutral tone only when they touch its syllable.
     return re.sub(r"-{3,}|--(?=\s)", "——", text)
 
@@ -128,9 +129,15 @@ def _end_phrase(stretches: list[Stretch]) -> None:
 
 
 def _code(match: re.Match[str]) -> _Found | None:
-    """COVID-19 is one foreign word, but tē-3 is a word and a number."""
+    """COVID-19 is one foreign word, and the digit in tshiu-2 may be a tone, but tē-3 is a word and a number."""
     word = _parse(match["word"])
+    if not word.problem and re.fullmatch(r"-*[a-zA-Z\u0358/-]+-[0-9]", match[0]):
+        word = Written("", problem=doubtful_tone(match[0]))
     return ("", [[word._replace(text=match[0].lstrip("-"))]]) if word.problem else None
+
+
+def doubtful_tone(text: str) -> str:
+    return f"a digit in '{text}' may be a tone or a number; join a tone to its syllable, or write the number in words"
 
 
 def _romanised(match: re.Match[str]) -> _Found:
