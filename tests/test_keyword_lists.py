@@ -74,7 +74,7 @@ def test_tables_and_typed_fields_give_the_same_settings(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        *((f"台南{between}高雄", "not one keyword") for between in (*",，、;/ 　\t。", " / ")),
+        *((f"台南{between}高雄", "not one keyword") for between in (*",，、;/\t。", " / ")),
         ("tâi-lâm,ko-hiông", "not one keyword"),
         ("台南\t0.8", "not one keyword"),
         ("台南 0.8", "not one keyword"),
@@ -87,6 +87,14 @@ def test_tables_and_typed_fields_give_the_same_settings(tmp_path, text):
         ("台南 #3 | threshold=0.9", "NUMBER SIGN"),
         ('"台南,tâi-lâm', "not closed"),
         ("台南\n2\t高雄", "row's number"),
+        ("1台南\n2高雄\n3台北", "row's number"),
+        ("1 | 頭名\n2 | 第二名", "row's number"),
+        ("1-1 台南", "row's number"),
+        ("2.1 台南\n2.2 高雄", "row's number"),
+        *((f"台南{rest}", "remark or a count") for rest in (" 25", "：25", " // 地名", " - 地名", "：地名", " → 地名")),
+        ("台南【地名】", "remark"),
+        *((f"台南\t{code}", "not a pronunciation") for code in ("A1", "KW-001", "12:30", "3號")),
+        *((text, "tone or a number") for text in ("tshiu-2 loo-7 tshai-3", "tshiu 2 loo 7", "tshiu-2-loo-7")),
         ("南部\n• 台南\n• 高雄", "title"),
         ("keyword,weight\n台南,2", "column 'weight'"),
         ("keyword,label\n,south", "no keyword"),
@@ -106,6 +114,19 @@ def test_a_doubtful_line_is_refused_with_the_cause(tmp_path, text, cause):
         (["1 號", "2 號"], TW),
         (["關鍵字 | kuan-kiān-jī", "台南"], TW),
         (["地名", "台南"], TW),
+        (["詞彙", "台南"], TW),
+        (["1 | tsi̍t-hō", "2 | nn̄g-hō"], TW),
+        (["1 | 一號", "2 | 二號"], TW),
+        (["1 號線", "2 號線"], TW),
+        (["1號線 | it-hō-suànn", "2月份"], TW),
+        (["1 | first", "2 | second"], EN),
+        (["1 dollar", "2 dollars", "3 dollars"], EN),
+        (["1 o'clock", "2 o'clock"], EN),
+        (["1 foot | one foot", "2 feet | two feet"], EN),
+        (["1st place", "2nd prize"], EN),
+        (["wake word"], EN),
+        (["search terms", "and/or", "on/off switch | on off switch", "E. coli", "J. Smith", "channel 5"], EN),
+        (["uh uh", "UH M", "T V", "Canon AE1", "record | record[2]", "Mission: Impossible"], EN),
         (["name", "shopping list", "room #3"], EN),
         (["keyword spotting", "-5", "2.5 percent", "7 eleven", "555-123-4567", "1,000"], EN),
     ],
@@ -114,14 +135,80 @@ def test_keywords_that_look_like_numbers_or_headers_are_kept(lines, language):
     assert [k.text for k in read_keywords(lines, language)] == [line.partition(" |")[0] for line in lines]
 
 
-def test_a_title_is_reported(capsys):
-    assert summary(["Keywords for the demo", "台南"]) == summary(["台南"])
-    assert "keyword 1: 'Keywords for the demo' is taken as a title" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("first", "language", "kind"),
+    [
+        ("Keywords for the demo", TW, "title"),
+        ("詞彙", TW, "header"),
+        ("wake word", EN, "header"),
+        ("search term", EN, "header"),
+        ("Keyword", EN, ""),
+        ("Term,Label", EN, ""),
+    ],
+)
+def test_a_title_or_a_header_that_may_be_a_keyword_is_reported(tmp_path, capsys, first, language, kind):
+    assert summary(write(tmp_path / "list", f"{first}\nkong\n"), language) == summary(["kong"], language)
+    report = capsys.readouterr().err
+    assert f"list:1: '{first}' is taken as a {kind}" in report if kind else not report
 
 
-def test_english_numbers_that_may_count_the_rows_are_refused():
-    with pytest.raises(SiannError, match="row's number"):
-        read_keywords(["1 minute", "2 minutes"], EN)
+def test_a_header_needs_rows_and_a_python_list_has_only_a_certain_one(tmp_path):
+    assert [k.text for k in read_keywords(write(tmp_path / "list", "wake word\n"), EN)] == ["wake word"]
+    assert summary(["Keywords", "hello"], EN) == summary(["term,note", "hello,hi"], EN) == summary(["hello"], EN)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1 minute\n2 hours", "row's number"),
+        ("747\tjumbo jet\n911\temergency", "row's number"),
+        ("a. banana\nb. apple\nc. orange", "row's number"),
+        ("1banana\n2apple", "row's number"),
+        ("I. banana\nII. apple", "row's number"),
+        *((f"banana{sign} fruit", "remark") for sign in (" //", " =>", " ->", " -", " =", ":")),
+        *((f"evening\t{code}\nnight", f"label={code}") for code in ("KW-001", "KW1", "kw_a", "10:30")),
+        ("Keyword,Pronunciation\nbat,B AE T", "no stress digit"),
+        ("evening IY1 V N IH0 NG", r"not a CMUdict phone.*record \| /"),
+        ("evening | IY1 V N IX0 NG", "'IX0' is not a CMUdict phone"),
+        ("on/off switch", r"one phrase, add \| and its reading"),
+    ],
+)
+def test_a_doubtful_english_line_is_refused_with_the_cause(tmp_path, text, cause):
+    with pytest.raises(SiannError, match=rf"list:\d: .*{cause}"):
+        read_keywords(write(tmp_path / "list", text), EN)
+
+
+@pytest.mark.parametrize(
+    "text", ["siann | S IY0 AE1 N", "siann | /S IY0 AE1 N", "siann\t[s iy0 ae1 n]", "Word,Phones\nsiann,S IY0 AE1 N"]
+)
+def test_english_phones_need_no_slashes(tmp_path, text):
+    (keyword,) = read_keywords(write(tmp_path / "list", text), EN)
+    assert [[s.phones for s in p] for p in keyword.pronunciations] == [[("S", "IY"), ("AE", "N")]]
+    assert [reading.upper() for reading in keyword.readings] == ["/S IY0 AE1 N/"]
+
+
+@pytest.mark.parametrize("others", [[], ["hello"]])
+def test_one_large_number_before_a_tab_is_a_keyword(others):
+    assert summary(["747\tjumbo jet", *others], EN)[0] == ("747", EN.keyword("jumbo jet"), "", None)
+
+
+def test_han_words_with_a_space_are_one_phrase_and_reported(capsys):
+    assert summary(["台南 車站"]) == [("台南 車站", TW.keyword("台南車站"), "", None)]
+    assert "keyword 1: '台南 車站' is read as one phrase" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("fields", "settings"),
+    [
+        ("label=a #note", ("a", None)),
+        ("label=a # 3", ("a", None)),
+        ("label=a #3", ("a #3", None)),
+        ("label=a #b | tâi-lâm", ("a #b", None)),
+        ("label=a #b | threshold=0.3 #0.5 before", ("a #b", 0.3)),
+    ],
+)
+def test_a_comment_may_follow_a_setting(fields, settings):
+    assert summary([f"台南 | {fields}"])[0][2:] == settings
 
 
 def test_kaldis_keyword_ids_become_labels():
@@ -148,7 +235,10 @@ def test_a_string_is_a_file_if_it_names_one_and_else_a_keyword(tmp_path):
         read_keywords([119], TW)
 
 
-@pytest.mark.parametrize(("declared", "saved"), [("GB2312", "gb2312"), ("Big5", "big5"), ("GB2312", "utf-8")])
+@pytest.mark.parametrize(
+    ("declared", "saved"),
+    [("GB2312", "gb2312"), ("Big5", "big5"), ("GB2312", "utf-8"), ("UTF-16", "utf-16"), ("UTF-16BE", "utf-16-be")],
+)
 def test_a_nist_list_may_declare_its_encoding(tmp_path, declared, saved):
     xml = f'<?xml version="1.0" encoding="{declared}"?>\n<kwlist><kw kwid="1"><kwtext>台南</kwtext></kw></kwlist>'
     assert summary(write(tmp_path / "list.xml", xml.encode(saved))) == summary(["台南 | label=1"])

@@ -16,6 +16,9 @@ from siann.text.words import Language, phones_of
 # A header follows at most this many lines of title.
 MAX_TITLE_LINES = 5
 
+# These are a header even in a Python list, and need no report.
+HEADINGS = ("keyword", "keywords", "關鍵詞", "關鍵字")
+
 _KEYWORD = (
     "keywords?(?:list|text)?|keyphrases?|(?:search|wake|hot)(?:words?|terms?)|kw|kwtext"
     "|關鍵[詞字]|关键[词字]|[詞词][彙汇語语目條]|語詞"
@@ -37,6 +40,9 @@ _TITLE = re.compile(
     r"|.*(?:關鍵[詞字]|关键[词字])(?:表|[\W\d].*)?|.+(?:清單|清单|列表|詞表|一覽表?)"
 )
 _KALDI_ENTRY = re.compile(r"(?i)(kw[-_\w]*\d) +(.+)")
+# Numbering that could also be an initial or an amount.
+_OUTLINE = re.compile(r"(?i)\s*((?:[a-z]|[ivx]+)\.|\d+(?:[-.]\d+)+)\s*[^\W\d]{2}")
+_NO_NUMERAL = re.compile(rf"(?:(?![〇零空一二兩两三四五六七八九十百千萬万])[{HAN}])+")
 
 
 @dataclass
@@ -56,14 +62,15 @@ class _Header(NamedTuple):
     kinds: list[str]
 
 
-def text_entries(lines: Iterable[tuple[str, str]], language: Language) -> list[Entry]:
-    header, rows = _below_header(split_rows(lines), language)
+def text_entries(lines: Iterable[tuple[str, str]], language: Language, *, may_have_title: bool) -> list[Entry]:
+    header, rows = _below_header(split_rows(lines), language, may_have_title)
     if header:
         return [_in_columns(row, header) for row in rows]
-    while len(rows) > 1 and _is_title(rows[0]):
-        _note_title(rows.pop(0))
+    while may_have_title and len(rows) > 1 and _is_title(rows[0]):
+        _note_taken(rows.pop(0), "title")
     if len(rows) > 2 and _is_lone(rows[0]) and all(row.is_marked for row in rows[1:]):
         rows[0].problem = f"'{rows[0].line}' is not marked like the other keywords; mark it, or put # before a title"
+    _refuse_outline(rows)
     _drop_numbers(rows, language)
     return list(map(_in_fields, rows))
 
@@ -76,20 +83,25 @@ def _is_title(row: Row) -> bool:
     return _is_lone(row) and bool(_TITLE.fullmatch(row.fields[0]))
 
 
-def _note_title(row: Row) -> None:
-    note(row.where, f"'{row.fields[0]}' is taken as a title; if it is a keyword, move it down the list")
+def _note_taken(row: Row, kind: str) -> None:
+    note(row.where, f"'{row.fields[0]}' is taken as a {kind}; if it is a keyword, move it down the list")
 
 
-def _below_header(rows: list[Row], language: Language) -> tuple[_Header | None, list[Row]]:
+def _below_header(rows: list[Row], language: Language, may_have_title: bool) -> tuple[_Header | None, list[Row]]:
     """The header, if there is one of several columns, and the rows that follow any."""
-    for place, row in enumerate(rows[: MAX_TITLE_LINES + 1]):
+    for place, row in enumerate(rows[: MAX_TITLE_LINES * may_have_title + 1]):
         if kinds := _column_kinds(row, language):
-            is_table = sum(map(bool, kinds)) > 1
-            if not all(_is_title(own) or (is_table and _is_lone(own)) for own in rows[:place]):
+            is_table, body = sum(map(bool, kinds)) > 1, rows[place + 1 :]
+            is_certain = row.fields[0].lower() in HEADINGS or sum(kind in _COLUMNS for kind in kinds) > 1
+            is_below_titles = all(_is_title(own) or (is_table and _is_lone(own)) for own in rows[:place])
+            if not (is_below_titles and (is_certain or (may_have_title and body))):
                 break
             for title in rows[:place]:
-                _note_title(title)
-            body = [own for own in rows[place + 1 :] if own.fields != row.fields]
+                _note_taken(title, "title")
+            if is_certain:
+                body = [own for own in body if own.fields != row.fields]
+            else:
+                _note_taken(row, "header")
             return _Header(row.separator, kinds) if is_table else None, body
     return None, rows
 
@@ -99,7 +111,7 @@ def _column_kinds(row: Row, language: Language) -> list[str]:
     if row.problem or any("=" in own for own in row.fields):
         return []
     cells = split_cells(without_comment(row.line), row.separator)
-    names = [column_key(re.sub(r"[(（].*[)）]|(?<=\D)\d$", "", cell.replace("#", "no"))) for cell in cells]
+    names = [column_key(re.sub(r"(?i)[(（].*[)）]|(?<=\D)(?<!kw)\d$", "", cell.replace("#", "no"))) for cell in cells]
     kinds = [
         next((kind for kind, own in _COLUMNS.items() if re.fullmatch(own, name)), cell and f"?{cell}")
         for name, cell in zip(names, cells, strict=True)
@@ -149,32 +161,49 @@ def _in_columns(row: Row, header: _Header) -> Entry:
     return entry
 
 
+def _refuse_outline(rows: Sequence[Row]) -> None:
+    """`a.`, `b.` and `1-1`, `1-2` number the rows if they start as numbering does. `E. coli` does not."""
+    marked = [(row, mark[1]) for row in rows if (mark := _OUTLINE.match(row.line))]
+    start = r"(?i)[ai]\.|.*[-.]1" if len(marked) > 1 else r"a\.|.*-1"
+    if marked and re.fullmatch(start, marked[0][1]):
+        for row, number in marked:
+            row.problem = f"'{number}' may be a row's number; remove it, or write it in letters alone if it is said"
+
+
 def _drop_numbers(rows: Sequence[Row], language: Language) -> None:
     """A number that begins each row counts the rows, unless it is part of the keyword: `119 | it-it-kiú`, `3 號`."""
-    numbered = []
-    for row in rows:
-        first, *rest = row.fields or [""]
-        if (count := re.fullmatch(r"#?(\d{1,6})(?:\.0)?", first)) and rest:
-            if not (re.match(f"/|{SETTING}", rest[0]) or _is_reading(row.fields, language)):
-                numbered.append((row, int(count[1]), rest))
-        elif count := re.fullmatch(r"(\d{1,6})\s+(\D.+)", first):
-            numbered.append((row, int(count[1]), [count[2], *rest]))
+    numbered = [(row, *parts) for row in rows if (parts := _after_number(row, language))]
     numbers = [number for _, number, _ in numbered]
     is_every_row = len(numbered) == len(rows)
     rises = is_every_row and len(rows) > 1 and numbers == sorted(set(numbers))
+    # Nobody lists one word again and again, so in `1 dollar`, `2 dollars` the numbers are said.
+    is_one_unit = len({rest[0].lower().removesuffix("s") for _, _, rest in numbered}) == 1
     for row, number, rest in numbered:
         if len(rest) < len(row.fields):
-            is_column = is_every_row and (row.separator != "|" or numbers[0] <= 1)
+            is_column = is_every_row and (numbers[0] <= 1 or (row.separator in ",;" and len(rows) > 1))
             is_column |= rises and numbers[-1] - numbers[0] < len(rows)
-            is_doubtful = row.separator != "|" or number <= len(rows)
+            is_doubtful = number <= len(rows) or (row.separator != "|" and len(numbered) > 1)
         else:
-            # `1 minute` and `2 minutes` may be keywords.
-            is_doubtful = rises and numbers[0] <= 1
-            is_column = is_doubtful and language.tonal and bool(re.match(f"[{HAN}]{{2}}|\\S+-", rest[0]))
+            is_doubtful = rises and numbers[0] <= 1 and not is_one_unit
+            is_column = is_doubtful and language.tonal and bool(re.match(rf"\d+\s+([{HAN}]{{2}}|\S+-)", row.fields[0]))
         if is_column:
             row.fields = rest
         elif is_doubtful:
-            row.problem = f"'{number}' may be a row's number; if so write '{number}.', and if not write it in words"
+            remedy = f"if so write '{number}.', and if not add | and the keyword's reading in Latin letters"
+            row.problem = f"'{number}' may be a row's number; {remedy}"
+
+
+def _after_number(row: Row, language: Language) -> tuple[int, list[str]] | None:
+    """A first number that may not belong to the keyword, and the fields without it."""
+    first, *rest = row.fields or [""]
+    if (count := re.fullmatch(r"#?(\d{1,6})(?:\.0)?", first)) and rest:
+        # What follows a | is a reading wherever it can be one: `1 | first`.
+        is_keyword = not _NO_NUMERAL.fullmatch(rest[0]) if row.separator == "|" else re.match(f"/|{SETTING}", rest[0])
+    elif count := re.fullmatch(rf"(\d{{1,6}})(?:\s+|(?=[{HAN}]|[A-Za-z]{{3}}))(\D.+)", first):
+        is_keyword, rest = False, [count[2], *rest]
+    else:
+        return None
+    return None if is_keyword or _is_reading(row.fields, language) else (int(count[1]), rest)
 
 
 def _in_fields(row: Row) -> Entry:
@@ -212,4 +241,5 @@ def _setting(cell: str) -> tuple[str, str]:
 
 
 def not_one_keyword(text: str) -> str:
-    return f"'{text}' is not one keyword; write one on each line, with | between fields: keyword | threshold=0.8"
+    remedy = "write one on each line, with | between fields; if it is one phrase, add | and its reading in plain words"
+    return f"'{text}' is not one keyword; {remedy}"

@@ -75,9 +75,10 @@ def without_comment(line: str) -> str:
             # It heads a column of numbers, or numbers a row.
             is_text = bool(re.match(r'\d*"?[,;]\S|\d+\t|\t.*\t', after))
         elif re.search(r"(?i)label\s*[=＝][^|｜\t]*$", before):
-            is_text = bool(after[:1].strip() or setting_follows or after.strip().isdecimal())
+            is_text = bool(setting_follows or re.match(r"\d|\S[^|｜\t]*[|｜\t]", after))
         else:
-            is_text = after[:1].isdecimal() or bool(after[:1].strip() and setting_follows)
+            is_in_a_name = after[:1].isdecimal() and not re.search(rf"{SETTING}[^|｜\t]*$", before)
+            is_text = is_in_a_name or bool(after[:1].strip() and setting_follows)
         if not (is_text or before.count('"') % 2):
             return before
     return line

@@ -16,7 +16,9 @@ def read_declared(path: StrPath) -> str:
         return read_text(path)
     except InputError:
         data = Path(path).read_bytes()
-        if not (declared := re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""", data)):
+        # UTF-16 puts a byte order mark before the declaration, and a zero beside each of its letters.
+        start = data[:1000].replace(b"\0", b"").lstrip(b"\xff\xfe")
+        if not (declared := re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""", start)):
             raise
         try:
             return data.decode(declared[1].decode())
