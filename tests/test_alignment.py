@@ -220,3 +220,15 @@ def test_a_mismatch_fails_the_command_and_leaves_no_textgrid(clips, tmp_path, na
     audio = write(tmp_path / "a.wav", wav_bytes(clips[4]))
     done = run("siann", name, audio, SENTENCES[0], "--format", "textgrid", "--output-dir", tmp_path / "grids", status=1)
     assert "a: the audio does not match" in done.stderr and not list(tmp_path.glob("grids/*"))
+
+
+def test_unknown_words_vouch_for_nothing(aligner, clips):
+    words = aligner.align(clips[2], SENTENCES[2].replace("lemons", "lemmonz"))
+    assert words[2].confidence == 0.5 and words[2].interval[:2] == pytest.approx(
+        aligner.align(clips[2], SENTENCES[2])[2].interval[:2], abs=0.1
+    )
+    with pytest.raises(siann.SiannError, match="does not match"):
+        aligner.align(clips[2], "Blorfle and Zzyzx")
+    for text in ("Zzyzx", "今天天氣很好"):
+        with pytest.raises(siann.SiannError, match="no word .* --model"):
+            aligner.align(clips[2], text)

@@ -122,10 +122,15 @@ def test_a_folders_commands_run_only_as_data(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize(("text", "message"), [("My Transcript.txt", "no such file"), ("a.srt", ".txt or .lab")])
+@pytest.mark.parametrize(("text", "message"), [("My Transcript.txt", "no such file"), ("a.csv", "must be a .txt")])
 def test_a_files_name_is_not_judged_as_text(text, message, sentence, tmp_path):
-    write(tmp_path / "a.srt", TEXT)
+    write(tmp_path / "a.csv", TEXT)
     assert message in run("siann", "stress", sentence, text, cwd=tmp_path, status=1).stderr
+
+
+def test_subtitles_are_a_transcript(sentence, tmp_path):
+    subtitles = write(tmp_path / "a.srt", f"1\n00:00:00,000 --> 00:00:02,500\n{TEXT}\n")
+    assert run("siann", "align", sentence, subtitles).stdout == run("siann", "align", sentence, TEXT).stdout
 
 
 def test_audio_and_text_from_pipes(sentence):
@@ -156,3 +161,26 @@ def test_pitch_of_long_recordings_is_written_whole_or_not_at_all(form, tmp_path)
     assert list(rows[0]) == ["utt", "time", "hz", "volume", "voicing"]
     assert [row["utt"][0] for row in rows] == ["c"] + ["a"] * 10000
     assert [float(rows[0][name]) for name in ("hz", "voicing")] == [0, 0] and float(rows[5000]["voicing"]) > 0.9
+
+
+@pytest.mark.parametrize("name", ["data/text", "./notes", "talk.srt", "My notes.docx", "folder/words"])
+def test_a_mistyped_path_is_not_a_transcript(name, sentence, tmp_path):
+    (tmp_path / "folder").mkdir()
+    assert f"{name}: no such file" in run("siann", "align", sentence, name, cwd=tmp_path, status=1).stderr
+
+
+def test_a_failed_run_of_textgrids_can_be_repeated(command, tmp_path):
+    later, grids = write(tmp_path / "later.wav", ""), tmp_path / "grids"
+    spot = ["siann", "spot", "--keywords", write(tmp_path / "list", "台灣"), command, later]
+    spot += ["--format", "textgrid", "--output-dir", grids]
+    run(*spot, status=1)
+    write(later, command.read_bytes())
+    run(*spot)
+    assert len(list(grids.iterdir())) == 2
+    write(grids / "later.TextGrid", "mine")
+    assert "later.TextGrid: was kept" in run(*spot, status=1).stderr
+    assert (grids / "later.TextGrid").read_text() == "mine"
+
+
+def test_empty_standard_input_is_an_error(tmp_path):
+    assert "no audio" in run("siann", "spot", "--keywords", write(tmp_path / "list", "台灣"), "-", status=1).stderr

@@ -59,10 +59,12 @@ def test_an_offset_changes_no_hit(spotter, speech, rate):
     plain, raised, lowered = (spotter.spot(quiet + offset, sample_rate=rate) for offset in (0, 0.1, -0.03))
     for hits in (raised, lowered):
         assert [hit.keyword for hit in hits] == KEYWORDS
-        # The synthetic voice has a slight offset of its own, which goes too. So scores may rise a little.
         assert [hit.end for hit in hits] == pytest.approx([hit.end for hit in plain], abs=0.015)
-        assert all(ours.score > theirs.score - 0.01 for ours, theirs in zip(hits, plain, strict=True))
-    assert abs(read_audio(quiet + 0.1, sample_rate=rate) - speech / 100)[: len(speech)].max() < 0.001
+    # Samples are compared, as the 8-bit network's scores move by 0.02 with the last bit of a float.
+    for offset in (0.1, -0.03):
+        np.testing.assert_allclose(
+            read_audio(quiet + offset, sample_rate=rate), read_audio(quiet, sample_rate=rate), atol=3e-8
+        )
 
 
 def test_each_speaker_is_given_apart(speech, other):
@@ -129,3 +131,13 @@ def test_pitch_of_a_chosen_channel(tmp_path):
     path = write(tmp_path / "a.wav", wav_bytes(np.column_stack([voiced(np.full(8000, hz)) for hz in (110, 170)])))
     rows = table(run("siann", "pitch", path, "--channel", 2).stdout)
     assert np.median([float(row["hz"]) for row in rows]) == pytest.approx(170, rel=0.01)
+
+
+def test_a_streams_integers_keep_one_scale(spotter, speech):
+    samples = np.int32(speech * np.minimum(1, np.arange(len(speech)) / 8000) ** 4 * 2**23)
+    found = []
+    for form in (samples, samples / 2**23):
+        stream = spotter.stream()
+        hits = [hit for first in range(0, len(form), 160) for hit in stream.feed(form[first : first + 160])]
+        found.append({(hit.keyword, hit.end): hit.score for hit in hits + stream.finish()})
+    assert found[1] and found[0] == pytest.approx(found[1], abs=0.01)

@@ -278,3 +278,17 @@ def test_silent_mp3_is_not_taken_for_a_tone():
 def test_plain_wav_loads_no_decoder(tmp_path):
     code = "import sys, siann; siann.pitch(sys.argv[1]); print({'av', 'soundfile'} & sys.modules.keys())"
     assert run("python", "-c", code, write(tmp_path / "a.wav", WAV)).stdout == "set()\n"
+
+
+@pytest.mark.parametrize(("form", "options"), [("ogg", None), ("webm", {"cluster_time_limit": "1000"})])
+def test_a_recording_with_time_stamps_is_read_past_damage(form, options):
+    samples = np.concatenate([SWEEP[::-1], SWEEP])
+    data = encode(samples, form, "libopus", 48000, options=options)
+    with pytest.warns(UserWarning, match="damaged or missing"):
+        damaged = read_audio(data[: len(data) // 4] + bytes(3000) + data[len(data) // 4 + 3000 :])
+    assert len(damaged) == pytest.approx(len(samples), abs=400)
+    assert start_of_sweep(damaged[len(SWEEP) :]) == pytest.approx(0, abs=0.002)
+
+
+def test_wave64_from_a_pipe_has_no_size():
+    np.testing.assert_allclose(read_audio(encode(SWEEP[:-7], "w64", "pcm_s16le", piped=True)), SWEEP[:-7], atol=1e-4)

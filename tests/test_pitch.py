@@ -64,3 +64,8 @@ def test_silence_has_no_pitch(samples):
 def test_the_contour_holds_through_a_long_silence():
     hiss = np.random.default_rng(0).normal(0, 1e-4, 70 * 16000)
     np.testing.assert_allclose(siann.pitch(np.concatenate([voiced(np.full(8000, 130)), hiss])).hz, 130, rtol=0.1)
+
+
+def test_a_rumble_is_no_voice():
+    track = siann.pitch(np.cumsum(np.random.default_rng(0).normal(size=48000)) / 1000)
+    assert np.mean(track.voicing > 0.1) < 0.05 and np.mean(track.hz > 600) < 0.05

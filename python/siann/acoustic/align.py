@@ -93,8 +93,12 @@ class Aligner:
         if not isinstance(text, str):
             raise SiannError(f"the transcript must be a string, not {type(text).__name__}")
         transcript = self.language.transcript(text[: 100 * MAX_WORDS])
-        if not any(map(any, transcript)):
+        if not (words := [word for readings in transcript for reading in readings for word in reading]):
             raise SiannError("the transcript has no words; write what is said")
+        if not any(word.pronunciations for word in words):
+            raise SiannError(
+                f"no word of the transcript can be read; check that --model is its language's. {words[0].problem}"
+            )
         if sum(max(1, len(readings[0])) for readings in transcript) > MAX_WORDS or len(text) > 100 * MAX_WORDS:
             raise SiannError(f"the transcript is longer than the limit of {MAX_WORDS} words; cut it with `segments`")
         return transcript

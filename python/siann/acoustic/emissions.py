@@ -14,6 +14,8 @@ STAND_INS = 5
 # Costs count in frames of filler. People leave their text, and come back to it, at pauses.
 EDGE_COST = 8.0
 EDGE_FRAMES = 7
+# An unknown word may hold the silence of a stop, but should not take a pause.
+UNKNOWN_PAUSE_COST = 0.3
 # No sound of speech lasts a second, so a state that fits for that long is fitting a noise.
 STEADY_STEP, STEADY_STEPS, STEADY_COST = 20, 5, 0.5
 
@@ -27,7 +29,7 @@ class Emissions:
         pause[self._is_noise] = 0
         self.filler = np.maximum(pause, -self._cost)
         self.is_speech = pause < -self._cost / 2
-        any_speech = np.full(len(pause), -self._cost)
+        any_speech = np.minimum(self.filler, -UNKNOWN_PAUSE_COST * self._cost)
         edges = np.convolve(self.is_speech, np.full(EDGE_FRAMES, -EDGE_COST * self._cost / EDGE_FRAMES))
         closing, opening = edges[: len(pause)] + self.filler, edges[EDGE_FRAMES - 1 :] + self.filler
         self._stand_ins = np.column_stack([pause, closing, opening, self.filler, any_speech]).astype("f")

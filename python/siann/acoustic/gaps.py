@@ -24,6 +24,8 @@ CHANCE_PER_LOG_FRAME, CHANCE_OF_SKIP, CHANCE_PER_LOG_WORD = 0.45, 2.2, 0.6
 LEAST_EVIDENCE, PER_ODDS_LEFT_OVER = -0.6, 1.5
 # Fitted on right words against others put in their place, with the odds set at nine to one.
 CONFIDENCE_BIAS, PER_EVIDENCE, PER_FRAME_LEFT_NEARBY, NEARBY_FRAMES = 2.1, 1.7, -0.18, 20
+UNCHECKED = 0.5
+FRAMES_PER_LETTER = 10
 LEAST_UNTRANSCRIBED_FRAMES = 25
 UNTRANSCRIBED = "untranscribed"
 
@@ -45,7 +47,9 @@ def word_evidence(words: Sequence[AlignedWord], deficits: np.ndarray, filler: np
         phones = [(own[b] - own[a], filled[b] - filled[a], b - a) for a, b in pairwise(word.bounds)]
         gain = PER_GAIN * sum(deficit - fill for deficit, fill, _ in phones)
         fit = sum(PER_PHONE + PER_MEAN_DEFICIT * max(deficit / frames, WORST_PHONE) for deficit, _, frames in phones)
-        evidence.append(gain + fit if word.pronunciation else gain)
+        # An unknown word takes any speech, as a gap does, and is as suspect if it takes more than its letters need.
+        spare = sum(frames for *_, frames in phones) - FRAMES_PER_LETTER * len(word.word.text)
+        evidence.append(gain + (fit if word.pronunciation else -CHANCE_PER_LOG_FRAME * math.log(max(spare, 3))))
     return evidence
 
 
@@ -85,7 +89,7 @@ def with_confidences(
         if word.bounds:
             left = np.count_nonzero(is_left[max(0, word.bounds[0] - NEARBY_FRAMES) : word.bounds[-1] + NEARBY_FRAMES])
             log_odds = CONFIDENCE_BIAS + PER_EVIDENCE * own + PER_FRAME_LEFT_NEARBY * left
-            word = replace(word, confidence=(1 + math.tanh(log_odds / 2)) / 2)
+            word = replace(word, confidence=(1 + math.tanh(log_odds / 2)) / 2 if word.pronunciation else UNCHECKED)
         yield word
 
 

@@ -49,6 +49,7 @@ EBML_HEADER, SEGMENT, CLUSTER = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67", b"\x1f
 AIFF_UNKNOWN_BYTES = 0x7F000000
 # Less than this after the declared samples is a tag or padding. More is audio that a recorder did not get to declare.
 TRAILER_BYTES = 1024
+DAMAGE_BYTES = 1 << 20
 OGG_FIRST_PAGE, OGG_LAST_PAGE = 2, 4
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
@@ -76,9 +77,14 @@ def is_real_size(size: int) -> bool:
     return 0 < size < 0x7FFF0000 or 0x80010000 <= size < 0xFFFF0000 or size >= 1 << 32
 
 
+def is_piped_wave64(reader: Reader) -> bool:
+    return kind_at(reader) == "w64" and reader.peek(24)[16:] == b"\xff" * 8
+
+
 def walk(reader: Reader, kind: str) -> Iterator[bytes]:
-    """The bytes of the next recording, in a format that is not in SOUGHT."""
+    """The bytes of the next recording, if it need not be sought in."""
     walkers = {"mp3": walk_frames, "aac": walk_frames, "aiff": _walk_aiff, "ogg": _walk_ogg, "matroska": _walk_matroska}
+    walkers["w64"] = _walk_piped_wave64
     return walkers[kind](reader) if kind in walkers else _walk_to_signature(reader, kind)
 
 
@@ -142,17 +148,27 @@ def _walk_aiff(reader: Reader) -> Iterator[bytes]:
         yield piece
 
 
+def _walk_piped_wave64(reader: Reader) -> Iterator[bytes]:
+    """FFmpeg writes the greatest size there is, and reads only a smaller one."""
+    pieces = _walk_to_signature(reader, "w64")
+    yield (next(pieces) + next(pieces, b"")).replace(b"\xff" * 7 + b"\x7f", (1 << 48).to_bytes(8, "little"), 1)
+    yield from pieces
+
+
 def _walk_ogg(reader: Reader) -> Iterator[bytes]:
     unfinished: set[bytes] = set()
     has_data, has_audio, first_packet = False, False, 0
-    while (head := reader.peek(27)).startswith(b"OggS"):
-        if len(head) < 27:
+    while (head := reader.peek(27)).startswith(b"OggS") or (unfinished and head and _skip_damage(reader, b"OggS\0")):
+        if len(head := reader.peek(27)) < 27:
             raise truncated()
         if has_data and head[5] & OGG_FIRST_PAGE:
             return
-        page = reader.read(27 + head[26] + sum(reader.peek(27 + head[26])[27:]))
+        page = reader.peek(27 + head[26] + sum(reader.peek(27 + head[26])[27:]))
         if page != _checksummed(page):
+            if has_audio and _skip_damage(reader, b"OggS\0"):
+                continue
             raise truncated()
+        reader.skip(len(page))
         position = int.from_bytes(head[6:14], "little", signed=True)
         if page[28:35] == b"\1vorbis" and len(page) > 56:
             first_packet = 2 ** (page[56] & 15) // 2
@@ -167,6 +183,17 @@ def _walk_ogg(reader: Reader) -> Iterator[bytes]:
     if unfinished:
         # Some messaging apps never mark the last page.
         reader.warn("has no end mark, so it may be truncated")
+
+
+def _skip_damage(reader: Reader, mark: bytes) -> int:
+    """Moves on to the next page or cluster, whose stamp will say how much is missing. Returns the bytes skipped."""
+    near = reader.peek(DAMAGE_BYTES)
+    place = max(0, near.find(mark, 1))
+    # The start of another recording would show that this one was cut off, by an unknown length.
+    if near.startswith(b"OggS\0\2", place) or EBML_HEADER in near[:place]:
+        return 0
+    reader.skip(place)
+    return place
 
 
 def _checksummed(page: bytes) -> bytes:
@@ -184,7 +211,10 @@ def _walk_matroska(reader: Reader) -> Iterator[bytes]:
         if passed and head.startswith(EBML_HEADER):
             return
         if id_length > 4 or length > min(len(head), id_length + 8):
-            raise truncated()
+            if not (skipped := _skip_damage(reader, CLUSTER)):
+                raise truncated()
+            passed += skipped
+            continue
         unknown = (1 << 7 * (length - id_length)) - 1
         size = int.from_bytes(head[id_length:length]) & unknown
         if head.startswith(SEGMENT) and 0 < size < unknown:

@@ -9,7 +9,7 @@ from typing import Any
 import av
 import numpy as np
 
-from siann.audio.containers import AIFF_UNKNOWN_BYTES, SOUGHT, sought_size, walk
+from siann.audio.containers import AIFF_UNKNOWN_BYTES, SOUGHT, is_piped_wave64, sought_size, walk
 from siann.audio.reader import Reader
 from siann.audio.samples import AudioError, Block, check_channels, check_rate, scaled, truncated
 
@@ -99,7 +99,8 @@ def is_longer(reader: Reader, kind: str, seconds: float) -> bool:
 
 
 def decode(reader: Reader, kind: str, block_seconds: float) -> Iterator[Block]:
-    source = _SeekableInput(reader, sought_size(reader, kind)) if kind in SOUGHT else _Input(walk(reader, kind))
+    is_sought = kind in SOUGHT and not is_piped_wave64(reader)
+    source = _SeekableInput(reader, sought_size(reader, kind)) if is_sought else _Input(walk(reader, kind))
     with _opened(source, kind) as container:
         tracks = container.streams.audio
         if not tracks:
@@ -110,7 +111,7 @@ def decode(reader: Reader, kind: str, block_seconds: float) -> Iterator[Block]:
         stream = max(usable, key=lambda track: bool(track.disposition & av.stream.Disposition.default))
         if len(tracks) > 1:
             reader.warn(f"has {len(tracks)} audio tracks, and only track {tracks.index(stream) + 1} is read")
-        yield from _gathered(_timed_frames(container, stream, kind, reader), block_seconds)
+        yield from _gathered(_timed_frames(container, stream, kind, reader, is_sought), block_seconds)
     source.finish()
 
 
@@ -141,7 +142,9 @@ class _Timeline:
         return silence
 
 
-def _timed_frames(container: Any, stream: Any, kind: str, reader: Reader) -> Iterator[tuple[float, Any]]:
+def _timed_frames(
+    container: Any, stream: Any, kind: str, reader: Reader, is_sought: bool
+) -> Iterator[tuple[float, Any]]:
     """Each decoded frame, after the seconds of silence that go before it."""
     # Beside a picture, times count from the start of the film, as a player shows them.
     is_film = any(not track.disposition & av.stream.Disposition.attached_pic for track in container.streams.video)
@@ -159,7 +162,7 @@ def _timed_frames(container: Any, stream: Any, kind: str, reader: Reader) -> Ite
         for frame in frames:
             time = None if frame.pts is None else frame.pts * tick
             yield timeline.place(time, frame.samples / frame.sample_rate), frame
-    is_cut = kind == "w64" and last is not None and last.is_corrupt
+    is_cut = kind == "w64" and is_sought and last is not None and last.is_corrupt
     if is_cut or timeline.is_broken or _least_seconds(stream, kind) > timeline.seconds:
         raise truncated()
     if timeline.missing:

@@ -15,9 +15,12 @@ def centred(samples: np.ndarray) -> np.ndarray:
     if np.mean(means**2) <= least:
         return samples
     # In double precision, digital silence comes out as exactly 0.
-    offsets = _offsets(frames.mean(axis=1, dtype=float), np.array([frame.std() for frame in frames]))
+    means, spreads = frames.mean(axis=1, dtype=float), np.array([frame.std() for frame in frames])
+    offsets = _offsets(means, spreads)
     if np.mean(offsets**2) <= least:
         return samples
+    if offsets.var() <= LEAST_SHARE * np.mean(spreads**2):
+        return samples - np.float32(means[spreads.argmin()])
     middles, result = (np.arange(len(offsets)) + 0.5) * FRAME, samples.copy()
     for first in range(0, len(samples), BLOCK):
         block = result[first : first + BLOCK]

@@ -60,6 +60,8 @@ def pitch_blocks(audio: Audio, *, sample_rate: float = SAMPLE_RATE, channel: int
     blocks, latest = read_blocks(audio, sample_rate=sample_rate, channel=channel), 0.0
     for window in sliding_windows(blocks, core=3000, before=200, after=200):
         track = track_pitch(window.samples, window.first)
+        # In a rumble the shortest lag always fits best, though nothing repeats.
+        track = replace(track, voicing=track.voicing * (track.hz < SAMPLE_RATE / LAGS[1]))
         # Faint noise has audible frames too, which far from any voice would lead the contour to its highest pitch.
         near = running_peak(track.voicing, NEAR_VOICE_FRAMES, NEAR_VOICE_FRAMES) > VOICED
         near &= track.voicing > AUDIBLE

@@ -71,6 +71,7 @@ class ArrayReader:
 
     def __init__(self) -> None:
         self._bits = self._channels = 0
+        self._type: np.dtype | None = None
 
     def shaped(self, samples: ArrayLike) -> np.ndarray:
         """As (samples, channels), in the caller's own type."""
@@ -87,11 +88,12 @@ class ArrayReader:
             array = array.T
         if array.size:
             self._channels = array.shape[1]
-        if array.size and array.dtype.kind != "f":
-            # Lists and arithmetic leave 16-bit values in wider types, where they would pass for silence.
+        if array.dtype.kind != "f" and array.any() and self._type != array.dtype:
+            # Lists and arithmetic leave 16-bit values in wider types, where they would pass for silence. The first
+            # chunk's scale is kept: the models hear no gain, but they would hear it change.
             peak = max(int(array.max()), -int(array.min()) - 1) >> (array.dtype.kind == "u")
             needed = next(bits for bits in (16, 32, 64) if peak < 1 << bits)
-            self._bits = max(self._bits, min(needed, 8 * array.itemsize))
+            self._bits, self._type = min(needed, 8 * array.itemsize), array.dtype
         return array
 
     def scaled(self, shaped: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Recordings that cannot be sought in exactly, decoded once into temporary files for the sake of their segments."""
 
+import atexit
 import os
 import tempfile
 import threading
@@ -65,6 +66,8 @@ class Spool:
 
 
 _spools: dict[Hashable, Spool] = {}
+# An unfinished decoder must be closed while FFmpeg is still loaded.
+atexit.register(_spools.clear)
 
 
 def spool_for(key: Hashable, blocks: Callable[[], Iterator[np.ndarray]]) -> Spool:

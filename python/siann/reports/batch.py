@@ -11,7 +11,6 @@ from siann.errors import Problem, SiannError
 from siann.kaldi.data import Utterance, read_data_dir, read_values
 from siann.parallel import parallel_map
 from siann.reports.inputs import is_folder, list_recordings, list_transcribed, transcript
-from siann.reports.intervals import textgrid_path
 
 Result = TypeVar("Result")
 
@@ -90,5 +89,3 @@ class Batch:
             raise SiannError("--output-dir is for --format textgrid; other formats go to standard output")
         if form == "textgrid" and not folder and len(names) > 1:
             raise SiannError("a TextGrid holds one recording; give --output-dir for several")
-        if folder and (taken := [path for name in names if (path := textgrid_path(folder, name)).exists()]):
-            raise SiannError(f"{taken[0]}: already exists, and may hold your own work; give another --output-dir")

@@ -14,7 +14,7 @@ from siann.kws.spotter import SHOWN_MEASURES, STREAM_WINDOW, Hit, Search, Spotte
 from siann.reports import rows as writers
 from siann.reports.batch import Batch
 from siann.reports.rows import Row, hit_row
-from siann.stopping import interruptible, until_stopped
+from siann.stopping import interruptible, is_stopping, until_stopped
 
 PRONUNCIATIONS_SHOWN = 50
 
@@ -74,7 +74,10 @@ def _listen(spotter: Spotter, batch: Batch, raw_rate: int) -> Iterator[Row]:
         except SiannError as error:
             batch.fail(Problem(utterance.id, str(error)))
         else:
-            batch.recordings[utterance.recording] = None
+            if is_stopping():
+                batch.recordings[utterance.recording] = None
+            elif not batch.recordings:
+                batch.fail(Problem(utterance.id, "standard input held no audio; check the program that feeds it"))
 
     return (hit_row(utterance, hit) for hit in Search(spotter, STREAM_WINDOW, utterance.source.channel).all(blocks()))
 

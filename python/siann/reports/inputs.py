@@ -1,6 +1,7 @@
 """The utterances that a command's arguments name: files, folders, standard input, and the text."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,10 @@ from siann.kaldi.data import Utterance
 
 # Unlike Path's own, these say no to a name that is too long, such as a sentence.
 exists, is_file, is_folder = os.path.exists, os.path.isfile, os.path.isdir
+TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")
+_LIKE_A_PATH = re.compile(
+    r"(?i)\S\.(docx?|odt|rtf|pdf|md|csv|tsv|json|textgrid|trn|stm|ctm)\Z|\A(\S*/text|([.~]*/|[a-z]:\\)\S+)\Z"
+)
 
 
 def list_recordings(paths: Sequence[Path]) -> tuple[list[Utterance], list[Problem]]:
@@ -47,13 +52,17 @@ def list_transcribed(folder: Path) -> tuple[list[Utterance], list[Problem]]:
 
 def transcript(text: str) -> str:
     """The TEXT argument itself, or what the file or pipe that it names holds."""
-    if text.lower().endswith((".txt", ".lab")):
+    if text.lower().endswith(TRANSCRIPT_SUFFIXES):
         if not exists(text):
             raise SiannError(f"{text}: no such file; check the path, or end with a full stop if this is what is said")
         return read_text(text)
     # A word may happen to be a file's name too, but hardly one with a folder or a suffix.
     if exists(text) and not is_folder(text) and (os.sep in text or Path(text).suffix):
         if is_file(text) and text != STANDARD_INPUT:
-            raise SiannError(f"{text}: a transcript must be a .txt or .lab file; save its words as one")
+            raise SiannError(f"{text}: a transcript must be a .txt, .lab, .srt or .vtt file; save its words as one")
         return read_text(text)
+    # A slash may also stand in a fraction or between variants, but then no folder comes before it.
+    is_in_a_folder = os.sep in text and is_folder(Path(text).parent) and not re.search(r"\s", text)
+    if is_in_a_folder or _LIKE_A_PATH.search(text):
+        raise SiannError(f"{text}: no such file; give what is said, or a .txt file that holds it")
     return text

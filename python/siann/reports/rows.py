@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
+from siann.errors import Problem, raise_problems
 from siann.files import write_text
 from siann.kaldi.data import Utterance
 from siann.kaldi.timings import Interval
@@ -100,16 +101,23 @@ def write_textgrids(
     """From (recording, tier, interval). One file for each recording in `folder`, or standard output without one.
 
     `recordings` is read last, so it may grow while `labelled` is made. Those without an interval get an empty grid.
+    No file is replaced. One that already holds the same grid, from an earlier try, is no fault.
     """
     grids: dict[str, dict[str, list[Interval]]] = defaultdict(lambda: {tier: [] for tier in tiers})
     for recording, tier, interval in labelled:
         grids[recording][tier].append(interval)
+    problems = []
     for recording in dict.fromkeys([*recordings, *grids]):
-        own = grids[recording]
-        if folder:
-            write_text(textgrid_path(folder, recording), textgrid_text(own))
-        else:
-            sys.stdout.write(textgrid_text(own))
+        text = textgrid_text(grids[recording])
+        if not folder:
+            sys.stdout.write(text)
+        elif not (path := textgrid_path(folder, recording)).exists():
+            write_text(path, text)
+        elif path.read_bytes().splitlines() != text.encode().splitlines():
+            problems.append(
+                Problem(str(path), "was kept, as it may hold your own work; move it, or give another --output-dir")
+            )
+    raise_problems(problems)
 
 
 def kwslist_text(

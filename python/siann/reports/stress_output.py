@@ -29,7 +29,7 @@ def write_stress(detector: StressDetector, batch: Batch, form: str, folder: Path
             from siann.reports.stress_plot import plot_stress
 
             plot_stress(result, plot if plot.suffix else textgrid_path(plot, utterance.id).with_suffix(".png"))
-        rows = [timed_row(utterance, vars(word)) for word in result.words]
+        rows = [{**timed_row(utterance, vars(word)), "channel": result.channel} for word in result.words]
         for row in rows:
             row["syllable_times"] = [
                 [round(time + utterance.source.start, 3) for time in span] for span in row["syllable_times"]
@@ -47,7 +47,7 @@ def write_stress(detector: StressDetector, batch: Batch, form: str, folder: Path
     elif form == "json":
         writers.write_json_rows(rows, sys.stdout)
     else:
-        writers.write_tsv(rows, (*writers.STRESS_COLUMNS, "recording"), sys.stdout)
+        writers.write_tsv(rows, (*writers.STRESS_COLUMNS, "recording", "channel"), sys.stdout)
 
 
 def _stress_intervals(row: Row) -> Iterator[tuple[str, str, Interval]]:

@@ -46,6 +46,8 @@ class StressResult:
     alignment: Alignment
     track: PitchTrack
     samples: np.ndarray
+    # The channel that was judged, or None for the mix.
+    channel: int | None
 
 
 class StressDetector:
@@ -61,7 +63,7 @@ class StressDetector:
         self, audio: Audio, text: str, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None
     ) -> StressResult:
         transcript = self._aligner.transcript(text)
-        samples = self._aligner.read(audio, transcript, sample_rate=sample_rate, channel=channel)[1]
+        channel, samples = self._aligner.read(audio, transcript, sample_rate=sample_rate, channel=channel)
         measured = measure(self._aligner, samples, transcript, self._model["mean_frames"])
         table = measured.table
         judged = judge(self.method, self._model, table)
@@ -96,7 +98,7 @@ class StressDetector:
                     syllable_times=times,
                 )
             )
-        return StressResult(rows, measured.words.problems(), measured.words, measured.track, samples)
+        return StressResult(rows, measured.words.problems(), measured.words, measured.track, samples, channel)
 
 
 def detect_stress(
