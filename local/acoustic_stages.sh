@@ -75,13 +75,15 @@ check_options() {
     read -ra words <<<"${!setting}"
     command -v "${words[0]:-}" >/dev/null || die "$setting: there is no program '${words[0]:-}'; correct cmd.sh"
     if [[ ${words[0]##*/} == @(run|slurm).py ]]; then
-      "${words[@]}" --test-only JOB=1:1 test.log true || die "$setting is '${!setting}'; correct cmd.sh"
+      [[ ${!setting} != *[\'\"]* ]] || die "$setting is split at spaces, and its quotation marks would be passed on; remove them"
+      "${words[0]}" --test-only "${words[@]:1}" JOB=1:1 test.log true || die "$setting is '${!setting}'; correct cmd.sh"
     fi
   done
   for setting in keywords feature_set dict unknown_word lang gmm mfcc_config pitch pitch_config alignments lattices \
     share_with network; do
     if [ -n "${!setting:-}" ]; then given+=("--${setting//_/-}=${!setting}"); fi
   done
+  if [[ $stage -gt 0 && -f $data/train/wav.scp ]]; then given+=("--prepared=$data/train"); fi
   siann-recipe check-options "${given[@]}" -- "$language" "$method"
 }
 

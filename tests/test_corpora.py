@@ -6,6 +6,7 @@ import tarfile
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import voiced, write
 from hypothesis import given
@@ -200,3 +201,14 @@ def test_unpacking_needs_no_filter_of_tarfiles(server, tmp_path, monkeypatch):
         monkeypatch.delattr(tarfile.TarFile, name)
     server.body = archive("corpus/a", b"one", ("corpus/link", tarfile.SYMTYPE, "a"))
     assert (download_corpus(server.url, tmp_path / "corpus") / "link").read_bytes() == b"one"
+
+
+def test_speech_of_another_split_is_not_trained_on(tmp_path):
+    for name, hz in {"train/a": 100, "train/b": 150, "train/c": 200, "valid/d": 250, "test/copy": 150}.items():
+        write(tmp_path / f"corpus/{name}.wav", wav_bytes(voiced(np.full(8000, hz))))
+        write(tmp_path / f"corpus/{name}.txt", "公園")
+    options = dict.fromkeys(("more_train", "unseen", "labels"))
+    prepare_corpus(str(tmp_path / "corpus"), Taiwanese(), tmp_path / "data", **options, keep_text=False, jobs=1)
+    ids = {split: [u.id for u in read_utterances(tmp_path / "data" / split)] for split in ("train", "dev", "test")}
+    assert ids == {"train": ["a", "c"], "dev": ["d"], "test": ["copy"]}
+    assert "'b' is also in test" in (tmp_path / "data/left_out.txt").read_text()

@@ -1,12 +1,13 @@
 """CTMs and TextGrids from other tools, and their pairing with transcripts."""
 
+import numpy as np
 import pytest
 from helpers import write
 from hypothesis import given
 from hypothesis import strategies as st
 from praatio import textgrid
 from siann import SiannError
-from siann.acoustic.given import words_from_tiers
+from siann.acoustic.given import check_times, words_from_tiers
 from siann.audio.source import Source
 from siann.kaldi.data import Utterance, in_speaker_order, read_data_dir, read_utterances, write_data_dir
 from siann.kaldi.timings import AlignmentFolder, Interval, Tiers, read_ctm
@@ -170,3 +171,17 @@ def test_taiwanese_words_in_any_spelling(label):
     assert bounds("tai5-pak4", spoken(f"{label}: T A I P A -K"), Taiwanese) == [(0, 10, 20, 30, 40, 50, 60)]
     with pytest.raises(SiannError, match="where its transcript has"):
         bounds("tai5-lam5", spoken(f"{label}: t a i p a -k"), Taiwanese)
+
+
+def test_times_must_be_those_of_the_audio():
+    words = words_from_tiers(English().words("banana table"), spoken("banana", "table", start=2))
+
+    def audio(stretch):
+        speech = np.random.default_rng(0).normal(size=round(17600 * stretch))
+        return np.pad(speech, round(3200 * stretch))
+
+    check_times(words, audio(1))
+    with pytest.raises(SiannError, match="ends at 1.30 s, and its audio at 0.75 s"):
+        check_times(words, audio(0.5))
+    with pytest.raises(SiannError, match="frame shift"):
+        check_times(words, audio(3))

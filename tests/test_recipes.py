@@ -316,10 +316,29 @@ def test_a_corpus_may_name_its_audio_from_the_recipes_folder(small_corpus, check
     assert "prepared: 72 of 72" in run(recipe / "run.sh", "--corpus", small_corpus, "--stop-stage", 0).stderr
 
 
-def test_a_resumed_run_names_an_input_that_is_no_longer_given(small_corpus, checkout):
+def test_a_resumed_run_names_an_input_that_is_no_longer_given(kws_demo, small_corpus, checkout):
     recipe = [checkout / "egs/kws_tw/run.sh", "--corpus", small_corpus]
-    run(*recipe, "--unseen", small_corpus, "--stop-stage", 0)
+    run(
+        *recipe,
+        "--unseen",
+        shutil.copytree(kws_demo / "data/demo/test", small_corpus.parent / "more/my corpus"),
+        "--stop-stage",
+        0,
+    )
     assert "my corpus too (repeat the first run's options" in run(*recipe, "--stage", 1, status=1).stderr
+
+
+def test_alignments_of_another_corpus_and_a_quoted_dispatcher_change_nothing(stress_demo, checkout, tmp_path):
+    recipe = copy_of(stress_demo, checkout)
+    for level in ("words", "phones"):
+        write(tmp_path / f"other/{level}.ctm", "stranger 1 0.1 0.5 AH\n")
+    assert (
+        "is not of this corpus"
+        in run(recipe / "run.sh", "--stage", 5, "--alignments", tmp_path / "other", status=1).stderr
+    )
+    quoted = {"train_cmd": 'run.py --comment "my job"'}
+    assert "quotation marks" in run(recipe / "run.sh", "--stage", 5, env=quoted, status=1).stderr
+    assert (recipe / "exp/demo/RESULTS.md").exists() and not (recipe / 'job"').exists()
 
 
 @pytest.mark.skipif(

@@ -172,3 +172,11 @@ def test_a_label_for_an_id_that_two_splits_use_is_refused(tmp_path):
     utterances = [Utterance("1", Source(name), "banana", "s", "1", name) for name in ("train/1.wav", "test/1.wav")]
     with pytest.raises(SiannError, match=r"both train/1\.wav and test/1\.wav"):
         read_labels(write(tmp_path / "labels.csv", "utt,word_index,stress\n1,0,2\n"), utterances, English())
+
+
+def test_a_labels_word_is_checked_against_its_index(tmp_path):
+    utterances = [Utterance("u", Source("u.wav"), "Banana, table.", "s", "u")]
+    right, wrong = (write(tmp_path / f"{i}.csv", f"utt,word_index,word,stress\nu,{i},BANANA,2\n") for i in (0, 1))
+    assert list(read_labels(right, utterances, English())) == [("u", 0)]
+    with pytest.raises(SiannError, match="1.csv:2: word 1 is 'table', not 'BANANA'"):
+        read_labels(wrong, utterances, English())

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from siann.acoustic.aligned import AlignedWord
-from siann.audio.windows import FRAME_SECONDS
+from siann.audio.windows import FRAME_SECONDS, HOP
 from siann.errors import SiannError
 from siann.kaldi.timings import Interval, Tiers, between, letters_of
 from siann.text.phone_sets import PhoneSet, phone_set_of
@@ -20,6 +20,8 @@ NOISE_PHONES = {"spn", "nsn", "lau", "oov"}
 # Dictionaries differ, but a word with under half its phones in common is another word.
 MIN_LIKENESS = 0.5
 MIN_PAIRED_SHARE = 0.5
+MIN_SOUND_SHARE = 0.5
+ROUNDING_FRAMES = 2
 
 
 def words_from_tiers(words: Sequence[Word], tiers: Tiers) -> list[AlignedWord]:
@@ -53,6 +55,18 @@ def words_from_tiers(words: Sequence[Word], tiers: Tiers) -> list[AlignedWord]:
     if (paired := sum(bool(word.pronunciation) for word in aligned)) < MIN_PAIRED_SHARE * len(known):
         raise SiannError(f"only {paired} of its {len(known)} words are in its alignment with their own phones")
     return aligned
+
+
+def check_times(words: Sequence[AlignedWord], samples: np.ndarray) -> None:
+    """Refuses times that belong to a longer or shorter recording, or that count in other units."""
+    levels = np.add.reduceat(np.abs(samples), np.arange(0, len(samples), HOP))
+    start, end = min(word.bounds[0] for word in words), max(word.bounds[-1] for word in words)
+    ends = f"its alignment ends at {end * FRAME_SECONDS:.2f} s, and its audio at {len(levels) * FRAME_SECONDS:.2f} s"
+    sound = np.maximum(0, levels - 2 * np.quantile(levels, 0.05))
+    if end > len(levels) + ROUNDING_FRAMES:
+        raise SiannError(f"{ends}; align this audio, with times in seconds")
+    if sound[start:end].sum() < MIN_SOUND_SHARE * sound.sum():
+        raise SiannError(f"most of its sound lies outside its words: {ends}; check the alignment's frame shift")
 
 
 def _find(words: Sequence[Word], first: int, tiers: Tiers, place: int, phone_set: PhoneSet) -> tuple[int, int, int]:

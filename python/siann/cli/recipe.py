@@ -333,6 +333,7 @@ def check_options(
     lattices: Path | None = None,
     share_with: Path | None = None,
     network: Path | None = None,
+    prepared: Path | None = None,
 ) -> None:
     """Finds a mistake before any stage runs. Stage 0 checks its own inputs, as no stage comes before it."""
     from siann.cli import recipe_options as check
@@ -352,7 +353,7 @@ def check_options(
     if gmm and lang:
         check.gmm(gmm, lang, mfcc_config, spoken, pitch=bool(pitch))
     if alignments:
-        check.alignments(alignments)
+        check.alignments(alignments, prepared)
     if lattices:
         check.lattices(lattices)
     if share_with:

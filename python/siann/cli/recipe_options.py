@@ -6,6 +6,7 @@ from pathlib import Path
 from siann.acoustic.importing import feature_options, import_gmm
 from siann.errors import SiannError
 from siann.files import read_json, read_text
+from siann.kaldi.data import read_utterances, spread
 from siann.kaldi.lang import base_phone, read_symbols, write_lang_dir
 from siann.kaldi.options import checked_options
 from siann.kaldi.timings import AlignmentFolder
@@ -15,6 +16,7 @@ from siann.stress import methods as stress_methods
 from siann.stress.features import NAMES
 from siann.text.words import Language
 
+SAMPLED_UTTERANCES = 50
 LANG_FILES = ["phones.txt", "words.txt", "L.fst", "topo", "oov.int"]
 LANG_FILES += [f"phones/{name}" for name in ("silence.csl", "optional_silence.txt", "disambig.int", "sets.int")]
 LANG_FILES += ["phones/align_lexicon.int"]
@@ -65,8 +67,17 @@ def gmm(folder: Path, lang: Path, mfcc_config: Path, language: Language, *, pitc
         raise SiannError(f"--gmm {folder} needs --pitch {str(has_pitch).lower()}, as it was trained")
 
 
-def alignments(folder: Path) -> None:
-    AlignmentFolder(folder if folder.is_dir() else folder.parent)
+def alignments(folder: Path, prepared: Path | None) -> None:
+    """With the training data, if stage 0 has `prepared` it and will not run again."""
+    timings, errors = AlignmentFolder(folder if folder.is_dir() else folder.parent), []
+    for utterance in spread(read_utterances(prepared), SAMPLED_UTTERANCES) if prepared else ():
+        try:
+            timings.tiers(utterance)
+            return
+        except SiannError as error:
+            errors.append(f"'{utterance.id}' {error}")
+    if errors:
+        raise SiannError(f"--alignments {folder} is not of this corpus, where {errors[0]}; check its ids")
 
 
 def lattices(folder: Path) -> None:

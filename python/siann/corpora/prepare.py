@@ -11,6 +11,7 @@ from siann.audio.source import SAMPLE_RATE, Source, read_audio, wav_bytes
 from siann.corpora import common_voice, demo, placenames, speechocean, suisiann
 from siann.corpora.corpus import Corpus, split_by, split_fairly
 from siann.corpora.download import ARCHIVES, download_corpus
+from siann.corpora.overlap import keep_splits_apart
 from siann.corpora.plain import read_parts, read_plain
 from siann.errors import Problem, SiannError, raise_problems
 from siann.files import replacing, write_json
@@ -55,6 +56,8 @@ def layout_of(folder: Path) -> ModuleType | None:
 def _split_folders(folder: Path) -> dict[str, Path]:
     """Empty unless there is one to train on."""
     found = {path.name.lower(): path for path in sorted(folder.glob("*/")) if path.is_dir()}
+    for name in sorted(found.keys() & {"val", "valid", "validation"}):
+        found.setdefault("dev", found[name])
     parts: dict[str, Path] = {split: found[split] for split in ("train", "dev", "test") if split in found}
     return parts if "train" in parts else {}
 
@@ -83,6 +86,7 @@ def prepare_corpus(
         utterances, problems = read_plain(unseen)
         corpus.splits |= split_by(utterances, lambda u: u.id, {"unseen_dev": 0.5}, rest="unseen_test")
         corpus.left_out += problems
+    keep_splits_apart(corpus)
     if labels:
         corpus.labels |= read_labels(labels, [u for split in corpus.splits.values() for u in split], language)
 

@@ -141,7 +141,7 @@ class AlignmentFolder:
             if paths or name in self._ctms:
                 return self._read_textgrid(paths[0]) if paths else self._ctms[name], name in (utterance.recording, file)
         wanted = f"'{file}'" + f", channel {channel}," * bool(channel) if self._ctms else f"{file}.TextGrid"
-        raise SiannError(f"has no alignment; {wanted} is not in {self._folder}")
+        raise SiannError(f"has no alignment; {wanted} is not in {self._folder.resolve()}")
 
 
 def _cut(tiers: Tiers, start: float, end: float) -> Tiers:

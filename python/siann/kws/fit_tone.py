@@ -8,7 +8,7 @@ import numpy as np
 from siann.acoustic.aligned import AlignedWord
 from siann.acoustic.classifiers import fit_class_mixtures, fit_perceptron
 from siann.acoustic.folder import pack_arrays, write_model
-from siann.acoustic.given import words_from_tiers
+from siann.acoustic.given import check_times, words_from_tiers
 from siann.acoustic.training.vary import seeded, vary
 from siann.audio.pitch import track_pitch
 from siann.audio.source import read_audio
@@ -57,12 +57,12 @@ def _examples(data: Path, alignments: Path, listing: Path, jobs: int, *, varied:
 
     def measure(utterance: Utterance) -> tuple[np.ndarray, np.ndarray, np.ndarray] | Problem:
         try:
-            spans, tones, is_certain = finals(
-                words_from_tiers(language.words(utterance.text), timings.tiers(utterance))
-            )
+            words = words_from_tiers(language.words(utterance.text), timings.tiers(utterance))
+            check_times(words, samples := read_audio(utterance.source))
+            spans, tones, is_certain = finals(words)
         except SiannError as error:
             return Problem(utterance.id, str(error))
-        spans, samples = spans[is_certain], read_audio(utterance.source)
+        spans = spans[is_certain]
         features = [tone_features(track_pitch(samples), spans)]
         if varied:
             other, old_frames = vary(samples, seeded(utterance.id, 1))

@@ -29,7 +29,9 @@ VERDICT_FIGURES = {
     "false_corrections": "accepted words that were called wrong",
     "correct_is_right": "words called correct that the listeners accepted",
     "unsure": "words called unsure",
-    "unspoken": "words taken as not spoken, which are unsure and count in no accuracy or AUC",
+    "unspoken": "words taken as not spoken, which are unsure and have no scores",
+    "wrong_unspoken": "words marked wrong that were taken as not spoken",
+    "strict_accuracy": "accuracy, if a word taken as not spoken counts as an error",
     "mismatched_unsure": "words called unsure when the text is another utterance's",
     "moved_heard": "stress heard where resynthesis moved it (synthetic)",
 }
@@ -97,7 +99,8 @@ def _headline(systems: Mapping[str, Results]) -> Section:
         f"{default['new_words']['count']} of them are words absent from training. "
         f"Balanced accuracy is the mean over stress on syllable 1 or 2 of words with 2 or 3 syllables. "
         f"The AUC is against {default['auc'].get('count', 0)} polysyllables marked wrong. "
-        "It is given for a method's stress evidence alone, and for `misstress`, which adds siann's own measure "
+        "Words taken as not spoken are left out here, and counted under Verdicts. "
+        "The AUC is given for a method's stress evidence alone, and for `misstress`, which adds siann's own measure "
         "of how well the word is pronounced. That measure is no part of the thesis."
     )
     if "unseen" in default:
@@ -119,6 +122,10 @@ def _verdicts(figures: Results) -> Section:
     rows: list[list[object]] = [
         [f"{label}, %", figures[name], figures[name]["count"]] for name, label in VERDICT_FIGURES.items()
     ]
+    strict = figures["strict_auc"]
+    rows.append(
+        ["AUC of misstress, if a word taken as not spoken has the least", number(strict, 2), strict.get("count")]
+    )
     rows.append(
         [
             "correlation of misstress with the listeners' stress score, all words",

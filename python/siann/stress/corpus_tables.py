@@ -9,7 +9,7 @@ import numpy as np
 
 from siann.acoustic.align import Aligner
 from siann.acoustic.aligned import AlignedWord
-from siann.acoustic.given import words_from_tiers
+from siann.acoustic.given import check_times, words_from_tiers
 from siann.acoustic.training.vary import seeded, vary, with_stress_moved
 from siann.audio.source import read_audio
 from siann.audio.windows import FRAME_SECONDS
@@ -108,6 +108,8 @@ class _Measurer:
         try:
             samples, words = read_audio(utterance.source), self._aligner.language.words(utterance.text)
             given = words_from_tiers(words, self._given.tiers(utterance)) if self._given else None
+            if given:
+                check_times(given, samples)
             original = self._measure(samples, words, given)
         except SiannError as error:
             return Problem(utterance.id, str(error))

@@ -60,6 +60,7 @@ def _verdict_figures(model: Arrays, copies: Table, unjudged: dict[str, int]) -> 
     chance = np.where(is_unspoken, 0, misstress(model["methods"]["default"], copies, judged.odds))
     is_wrong, is_labelled = words["is_wrong"] == 1, words["is_wrong"] >= 0
     is_moved, is_known = ((words["copy"] == copy) & (words["stressed"] >= 0) for copy in (MOVED, ORIGINAL))
+    is_missed = is_unspoken & ~is_wrong & (np.bitwise_count(words["accepted"]) == 1)
     # Words without a verdict, mostly monosyllables, count as having no chance of being wrong.
     scores = np.concatenate([chance[is_labelled], np.zeros(unjudged["wrong"] + unjudged["right"])])
     labels = np.concatenate([is_wrong[is_labelled], np.ones(unjudged["wrong"]), np.zeros(unjudged["right"])])
@@ -70,6 +71,9 @@ def _verdict_figures(model: Arrays, copies: Table, unjudged: dict[str, int]) -> 
         "correct_is_right": share(~is_wrong[is_labelled & (outcome == CORRECT)]),
         "unsure": share(outcome[is_own] == UNSURE),
         "unspoken": share(is_unspoken[is_own]),
+        "wrong_unspoken": share(is_unspoken[is_wrong]),
+        "strict_accuracy": share((judged.heard == words["stressed"])[is_known | is_missed]),
+        "strict_auc": wrong_stress_auc(copies, chance),
         "mismatched_unsure": share(outcome[words["copy"] == MISMATCHED] == UNSURE),
         "moved_heard": share((judged.heard == words["stressed"])[is_moved]),
         "correlation": np.corrcoef(scores, labels)[0, 1] if labels.any() and not labels.all() else np.nan,

@@ -6,6 +6,7 @@ from pathlib import Path
 from siann.errors import Problem, SiannError, raise_problems
 from siann.files import write_lines
 from siann.kaldi.data import Utterance, safe_id
+from siann.kaldi.timings import letters_of
 from siann.tables import read_columns
 from siann.text.english import stressed_syllables
 from siann.text.stress_places import Label, Labels
@@ -18,7 +19,7 @@ def read_labels(path: Path, utterances: Sequence[Utterance], language: Language,
     """With `whole`, every row must be about one of `utterances`; without, the other rows are passed over."""
     named = {u.id: u for u in utterances}
     shared = {u.id: u for u in utterances if u.source != named[u.id].source}
-    table = read_columns(path, COLUMNS, COLUMNS, lambda cell: safe_id(cell) in named)
+    table = read_columns(path, {**COLUMNS, "word": ("word",)}, COLUMNS, lambda cell: safe_id(cell) in named)
     table.note_other_columns()
     words, problems = {}, table.problems
     labels: Labels = {}
@@ -39,6 +40,8 @@ def read_labels(path: Path, utterances: Sequence[Utterance], language: Language,
             if not index.isdecimal() or int(index) >= len(words[key]):
                 raise SiannError(f"word_index must be from 0 to {len(words[key]) - 1}, not '{index}'")
             word = words[key][int(index)]
+            if row.get("word") and letters_of(row["word"]) != letters_of(word.text):
+                raise SiannError(f"word {index} is '{word.text}', not '{row['word']}'; count the words from 0")
             longest = max(map(len, word.pronunciations), default=9)
             if stress in ("correct", "wrong"):
                 label = Label(stress == "correct")
