@@ -45,6 +45,7 @@ make_environment() {
   else
     python3 -m venv "$env"
   fi
+  if [ -n "$kaldi" ]; then touch "$env/.without_kaldi"; fi
 }
 
 install() {
@@ -68,11 +69,13 @@ install() {
   esac
 }
 
+# The Kaldi that the environment was built beside may no longer be on PATH.
+if [ -e "$env/.without_kaldi" ] && ! command -v gmm-est >/dev/null; then : >"$env/.programs"; fi
+
 for part in programs recipes "$@"; do
   # An environment holds its own path, so a moved checkout needs a new one.
   version=$root/$(if [ "$part" = programs ]; then cksum <environment.yml; else cksum <pyproject.toml; fi)
-  # The environment may have been built beside a Kaldi that is no longer on PATH.
-  if [ "$(cat "$env/.$part" 2>/dev/null)" != "$version" ] || ! command -v gmm-est >/dev/null; then
+  if [ "$(cat "$env/.$part" 2>/dev/null)" != "$version" ]; then
     echo "Installing '$part' in $env (first use only)" >&2
     install "$part" >&2
     echo "$version" >"$env/.$part"

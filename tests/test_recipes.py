@@ -318,14 +318,8 @@ def test_a_corpus_may_name_its_audio_from_the_recipes_folder(small_corpus, check
 
 def test_a_resumed_run_names_an_input_that_is_no_longer_given(kws_demo, small_corpus, checkout):
     recipe = [checkout / "egs/kws_tw/run.sh", "--corpus", small_corpus]
-    run(
-        *recipe,
-        "--unseen",
-        shutil.copytree(kws_demo / "data/demo/test", small_corpus.parent / "more/my corpus"),
-        "--stop-stage",
-        0,
-    )
-    assert "my corpus too (repeat the first run's options" in run(*recipe, "--stage", 1, status=1).stderr
+    run(*recipe, "--unseen", kws_demo / "data/demo/test", "--stop-stage", 0)
+    assert "demo/test too (repeat the first run's options" in run(*recipe, "--stage", 1, status=1).stderr
 
 
 def test_alignments_of_another_corpus_and_a_quoted_dispatcher_change_nothing(stress_demo, checkout, tmp_path):

@@ -86,7 +86,9 @@ def prepare_corpus(
         utterances, problems = read_plain(unseen)
         corpus.splits |= split_by(utterances, lambda u: u.id, {"unseen_dev": 0.5}, rest="unseen_test")
         corpus.left_out += problems
-    keep_splits_apart(corpus)
+    # A published corpus is split here, or by its makers. Only what the user puts together can overlap.
+    if corpus.kind == "own" or more_train or unseen:
+        keep_splits_apart(corpus)
     if labels:
         corpus.labels |= read_labels(labels, [u for split in corpus.splits.values() for u in split], language)
 
