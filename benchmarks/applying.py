@@ -133,7 +133,7 @@ def pitch(bench: Bench) -> Iterator[Row]:
 
 
 def alignment(bench: Bench) -> Iterator[Row]:
-    bench.run(f"siann align {bench.test[0].source.location} hello")
+    bench.warm_up("siann align")
     ours, peer = bench.run("siann align --data data/test"), bench.run(f"{PEERS} align data/test")
     yield Row(
         "alignment, audio to CTM",
@@ -169,7 +169,7 @@ def _boundary_errors(bench: Bench) -> str:
     found = []
     for command in ("siann align --data data/joined", f"{PEERS} align data/joined"):
         spans = defaultdict(list)
-        for key, _, start, length, _ in map(str.split, bench.run(command).output.splitlines()):
+        for key, _, start, length, *_ in map(str.split, bench.run(command).output.splitlines()):
             spans[key].append((float(start), float(start) + float(length)))
         found.append(spans)
     keys = [key for key in truth if all(len(spans[key]) == 4 for spans in found)]
@@ -178,7 +178,7 @@ def _boundary_errors(bench: Bench) -> str:
 
 
 def stress(bench: Bench) -> Iterator[Row]:
-    bench.run(f"siann stress {bench.test[0].source.location} hello")
+    bench.warm_up("siann stress")
     yield Row("stress, audio to verdicts", bench.speed(bench.run("siann stress --data data/test")), "", "", "")
 
 

@@ -1,6 +1,7 @@
 """The audio, scratch folders and stopwatch that every comparison uses."""
 
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from siann.acoustic.align import MISMATCH
 from siann.audio.source import SAMPLE_RATE
 from siann.corpora import speechocean
 from siann.corpora.prepare import with_plain_audio
@@ -99,9 +101,15 @@ class Bench:
             )
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started
-        if status:
-            sys.exit(f"{command}\nfailed:\n{(self.ours / 'log').read_text()[-2000:]}")
+        messages = (self.ours / "log").read_text()
+        # A few of the learners do not say their sentence, which is a result like any other.
+        if status and not messages.endswith(f"\n{messages.count(MISMATCH)} could not be processed\n"):
+            sys.exit(f"{command}\nfailed:\n{messages[-2000:]}")
         return Timing(seconds, usage.ru_maxrss / 1024, (self.ours / "out").read_text())
+
+    def warm_up(self, command: str) -> None:
+        """Compiles the kernels of a command that takes audio and its text."""
+        self.run(f"{command} {self.test[0].source.location} {shlex.quote(self.test[0].text)}")
 
     def speed(self, timing: Timing, copies: int = 1) -> str:
         return f"{copies * self.test_seconds / timing.seconds:,.0f} × real time"

@@ -1,6 +1,7 @@
 """The Python API over a data directory's recordings, as a user's own program would call it."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import siann
@@ -17,7 +18,8 @@ if job == "pitch":
 elif job in ("stress", "align"):
     call = siann.StressDetector().detect if job == "stress" else siann.Aligner().align
     for key, path in paths.items():
-        call(path, texts[key])
+        with suppress(siann.SiannError):  # A few of the learners do not say their sentence.
+            call(path, texts[key])
 elif job == "spot":
     spotter = siann.Spotter("taiwanese")
     for path in paths.values():

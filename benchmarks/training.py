@@ -49,8 +49,7 @@ def training(bench: Bench) -> Iterator[Row]:
     if not bench.stock:
         return
     bench.write("train", [*bench.splits["train"], *bench.splits["dev"]])
-    audio = bench.test[0].source.location
-    bench.run(f"siann align {audio} hello")
+    bench.warm_up("siann align")
     bench.run(PREPARE, cores=2)
     ours, stock = bench.run(OUR_TRAINING, cores=2), bench.run(STOCK_TRAINING, cores=2, stock=True)
     bench.run(GRAPHS, cores=2)
@@ -79,7 +78,7 @@ def training(bench: Bench) -> Iterator[Row]:
         figures,
     )
 
-    bench.run(f"siann align --model exp/tri2_folder {audio} hello")
+    bench.warm_up("siann align --model exp/tri2_folder")
     ours = bench.run("steps/decode_phones.sh exp/tri2/graph exp/tri2 exp/tri2_folder data/small exp/tri2/ours", cores=2)
     stock = bench.run(
         "steps/decode.sh --nj 2 --skip-scoring true exp/tri2/graph data/small exp/tri2/stock", cores=2, stock=True
