@@ -11,7 +11,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from siann.acoustic.align import MISMATCH
 from siann.audio.source import SAMPLE_RATE
 from siann.corpora import speechocean
 from siann.corpora.prepare import with_plain_audio
@@ -103,7 +102,8 @@ class Bench:
             seconds = time.perf_counter() - started
         messages = (self.ours / "log").read_text()
         # A few of the learners do not say their sentence, which is a result like any other.
-        if status and not messages.endswith(f"\n{messages.count(MISMATCH)} could not be processed\n"):
+        mismatches = messages.count("audio does not match")
+        if status and not messages.endswith(f"\n{mismatches} could not be processed\n"):
             sys.exit(f"{command}\nfailed:\n{messages[-2000:]}")
         return Timing(seconds, usage.ru_maxrss / 1024, (self.ours / "out").read_text())
 
