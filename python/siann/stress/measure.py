@@ -48,10 +48,11 @@ def measure(
     given: list[AlignedWord] | None = None,
 ) -> Measurement:
     """`given` takes the place of the aligner's own boundaries."""
-    scorer = aligner.model.scorer
+    # Pitch needs the most working memory, so it goes first.
+    track, scorer = track_pitch(samples), aligner.model.scorer
     features = scorer.features(samples)
     scores = scorer.score(features)
-    aligned, track = aligner.align_scores(scores.loglikes, transcript, forced=bool(given)), track_pitch(samples)
+    aligned = aligner.align_scores(scores.loglikes, transcript, forced=bool(given))
     fits = _fits(aligned)
     if given:
         aligned[:] = given
