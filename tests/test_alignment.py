@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from praatio import textgrid
 from siann.acoustic import align as align_module
 from siann.acoustic import banded
-from siann.acoustic.anchors import anchors
+from siann.acoustic.anchors import anchors, stretch_bands
 from siann.audio.source import wav_bytes
+from siann.text.words import phones_of
 
 SENTENCES = [
     "the children played beside the river",
@@ -232,3 +233,16 @@ def test_unknown_words_vouch_for_nothing(aligner, clips):
     for text in ("Zzyzx", "今天天氣很好"):
         with pytest.raises(siann.SiannError, match="no word .* --model"):
             aligner.align(clips[2], text)
+
+
+@pytest.mark.parametrize(("first", "last"), [(0, 400), (300, 400), (0, 100), (200, 201)])
+def test_bands_lead_from_the_first_word_to_the_last_wherever_the_audio_is_cut(aligner, first, last):
+    words = np.random.default_rng(0).choice(" ".join(SENTENCES).split(), 400)
+    transcript = [readings[:1] for readings in aligner.transcript(" ".join(words))]
+    numbers = {phone: number for number, phone in enumerate(aligner.language.phones)}
+    said = [phones_of(word.pronunciations[0]) for ((word,),) in transcript[first:last]]
+    heard = np.repeat([numbers[phone] for phones in said for phone in phones], 8)
+    bands = stretch_bands(heard, transcript, numbers)
+    true = np.repeat(np.arange(first, last), [8 * len(phones) for phones in said])[:: banded.BLOCK_FRAMES]
+    assert (bands[0, 0], bands[-1, 1]) == (0, 400) and np.all(np.diff(bands, axis=0) >= 0)
+    assert np.all((bands[:, 0] <= true) & (true <= bands[:, 1]))

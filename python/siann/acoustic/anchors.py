@@ -43,11 +43,12 @@ def stretch_bands(heard: np.ndarray, transcript: Transcript, numbers: Mapping[st
         int,
     ).reshape(-1, 2)
     rows, places = anchors(heard[starts], written[:, 1])
-    frames = np.concatenate([[0], starts[rows], [len(heard)]])
+    # The text begins before frame 0, which may be an anchor itself.
+    frames = np.concatenate([[-1], starts[rows], [len(heard)]])
     stretches = np.concatenate([[0], written[places, 0], [len(transcript)]])
 
     blocks = np.arange(0, len(heard), BLOCK_FRAMES)
-    early, late = (blocks - MARGIN_FRAMES).clip(0), (blocks + BLOCK_FRAMES + MARGIN_FRAMES).clip(max=len(heard))
+    early, late = (blocks - MARGIN_FRAMES).clip(-1), (blocks + BLOCK_FRAMES + MARGIN_FRAMES).clip(max=len(heard))
     before, after = np.searchsorted(frames, early, "right") - 1, np.searchsorted(frames, late)
     reach = np.where(np.diff(frames) * np.diff(stretches) > LARGEST_AREA, STRETCHES_OFF_LINE, len(transcript))
     first = np.maximum(stretches[before] - MARGIN_STRETCHES, np.interp(early, frames, stretches) - reach[before])
