@@ -7,7 +7,7 @@ from types import ModuleType
 
 import numpy as np
 
-from siann.audio.source import SAMPLE_RATE, Source, read_audio, wav_bytes
+from siann.audio.source import OVERHANG_SECONDS, SAMPLE_RATE, Source, read_audio, wav_bytes
 from siann.corpora import common_voice, demo, placenames, speechocean, suisiann
 from siann.corpora.corpus import Corpus, split_by, split_fairly
 from siann.corpora.download import ARCHIVES, download_corpus
@@ -175,7 +175,7 @@ def with_plain_audio(
         outcome = outcomes[whole]
         if isinstance(outcome, float):
             end = min(old.end or outcome, outcome)
-            if (old.end or 0) > outcome + 0.5:
+            if (old.end or 0) > outcome + OVERHANG_SECONDS:
                 outcome = f"ends after its recording, which lasts {outcome:.2f} s; correct `segments`"
             elif not MIN_UTTERANCE_SECONDS <= end - old.start <= MAX_UTTERANCE_SECONDS:
                 outcome = f"must last {MIN_UTTERANCE_SECONDS} to {MAX_UTTERANCE_SECONDS} s; cut it with `segments`"

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 from siann import stopping
 from siann.errors import Problem, SiannError
-from siann.kaldi.data import Utterance, read_data_dir, read_values
+from siann.kaldi.data import Utterance, read_data_dir
 from siann.parallel import parallel_map
 from siann.reports.inputs import is_folder, list_recordings, list_transcribed, transcript
 
@@ -32,20 +32,18 @@ class Batch:
         if bool(files) == bool(data) or (files and needs_text and (text is None) != has_transcripts):
             wanted = "an audio file and its text, a folder of audio with transcripts" if needs_text else "audio files"
             raise SiannError(f"give either {wanted}, or --data DIR")
-        self.jobs, self.failures, self.channels = jobs, 0, {}
+        self.jobs, self.failures = jobs, 0
         self.is_standard_input = Path("-") in files
         # Those that have given a result so far, in order.
         self.recordings: dict[str, None] = {}
         if data:
             utterances, problems = read_data_dir(data, needs_text=needs_text)
-            if (data / "reco2file_and_channel").exists():
-                listed = read_values(data / "reco2file_and_channel").items()
-                self.channels = {key: value.split() for key, value in listed if len(value.split()) == 2}
         else:
             utterances, problems = list_transcribed(files[0]) if has_transcripts else list_recordings(files)
         if text is not None:
             utterances = [replace(utterances[0], text=transcript(text))]
         self.utterances = [replace(u, source=replace(u.source, channel=channel)) if channel else u for u in utterances]
+        self.channels = {u.recording: u.file_and_channel for u in utterances if u.file_and_channel}
         for problem in problems:
             self.fail(problem)
 

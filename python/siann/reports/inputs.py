@@ -14,7 +14,7 @@ from siann.kaldi.data import Utterance
 
 # Unlike Path's own, these say no to a name that is too long, such as a sentence.
 exists, is_file, is_folder = os.path.exists, os.path.isfile, os.path.isdir
-TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")
+TEXT_FILE_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")
 _LIKE_A_PATH = re.compile(
     r"(?i)\S\.(docx?|odt|rtf|pdf|md|csv|tsv|json|textgrid|trn|stm|ctm)\Z|\A(\S*/text|([.~]*/|[a-z]:\\)\S+)\Z"
 )
@@ -52,7 +52,7 @@ def list_transcribed(folder: Path) -> tuple[list[Utterance], list[Problem]]:
 
 def transcript(text: str) -> str:
     """The TEXT argument itself, or what the file or pipe that it names holds."""
-    if text.lower().endswith(TRANSCRIPT_SUFFIXES):
+    if text.lower().endswith(TEXT_FILE_SUFFIXES):
         if not exists(text):
             raise SiannError(f"{text}: no such file; check the path, or end with a full stop if this is what is said")
         return read_text(text)
