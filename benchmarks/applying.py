@@ -10,12 +10,12 @@ import kaldi_native_io
 import numpy as np
 from bench import PEERS, Bench, Row, Timing, ratio
 from siann.audio.source import SAMPLE_RATE, Source, read_audio, wav_bytes
+from siann.evaluation.kws.metrics import Curve
 from siann.files import write_lines
 from siann.kaldi.data import read_utterances, read_values
-from siann.kws.keywords import read_keywords
-from siann.kws.metrics import Curve
-from siann.kws.trials import commonest_words, truth_matrix
 from siann.text.english import English
+from siann.text.keyword_lists.keywords import read_keywords
+from siann.training.kws.trials import commonest_words, truth_matrix
 
 SPOT = "siann spot --model en --data data/test --keywords"
 KALDI_PITCH = "compute-kaldi-pitch-feats --min-f0=60 --max-f0=600 scp:{}/wav.scp ark:pitch.ark"

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 from siann.acoustic.align import MAX_SECONDS, Aligner, Alignment
-from siann.acoustic.statistics import share
 from siann.audio.source import SAMPLE_RATE, read_audio
 from siann.audio.windows import HOP
+from siann.evaluation.document import number
+from siann.evaluation.statistics import share
 from siann.kaldi.data import by_speaker, read_data_dir
-from siann.reports.document import number
 from siann.text.words import Transcript
 
 TOLERANCE_FRAMES = 10

@@ -11,8 +11,8 @@ import soundfile
 import soxr
 from helpers import run, say_english, table, write
 from praatio import textgrid
-from siann.acoustic.folder import SHIPPED, ModelFolder, write_model
 from siann.audio.source import read_audio, wav_bytes
+from siann.model.folder import SHIPPED, ModelFolder, write_model
 from siann.stress.methods import METHODS
 
 TEXT = "The banana is in the garden."

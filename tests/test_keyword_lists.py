@@ -3,8 +3,8 @@ from pathlib import PurePosixPath
 import pytest
 from helpers import ROOT, write
 from siann import SiannError
-from siann.kws.keywords import read_keywords
 from siann.text.english import English
+from siann.text.keyword_lists.keywords import read_keywords
 from siann.text.taiwanese import Taiwanese
 
 TW, EN = Taiwanese(), English()

@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 from helpers import run
-from siann.acoustic.statistics import area_under_curve, share
-from siann.kws.metrics import Curve, Detection, term_weighted_values
+from siann.evaluation.kws.metrics import Curve, Detection, term_weighted_values
+from siann.evaluation.statistics import area_under_curve, share
 from sklearn.metrics import roc_auc_score
 
 

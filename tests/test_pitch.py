@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import siann
 from helpers import voiced
-from siann.acoustic.training.augment import Plan, resynthesise
 from siann.audio.pitch import COST_PER_OCTAVE, LAGS, SMOOTHNESS, _best_path
 from siann.audio.psola import find_pulses
+from siann.training.network.augment import Plan, resynthesise
 
 
 @pytest.mark.parametrize("hz", [62, 85, 110, 147, 220, 311, 440, 587])

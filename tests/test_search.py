@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from siann.acoustic.viterbi import GraphBuilder, best_path, score_segments, viterbi
-from siann.kws.costs import confusion_costs, edit_pairs, penalty_costs
 from siann.kws.evidence import EVIDENCE
 from siann.kws.methods import PAPER_TREE, method_scores
-from siann.kws.mismatch import mismatch, without_overlaps
-from siann.kws.rank import rank_ratios, rank_scores
+from siann.kws.paper.mismatch import mismatch, without_overlaps
+from siann.kws.paper.rank import rank_ratios, rank_scores
+from siann.training.kws.costs import confusion_costs, edit_pairs, penalty_costs
 
 SEEDS = st.integers(0, 10**6)
 

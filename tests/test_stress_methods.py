@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 from helpers import write
 from siann import SiannError
-from siann.acoustic import classifiers
 from siann.acoustic.aligned import AlignedWord
 from siann.audio.pitch import PitchTrack
+from siann.corpora.labels import read_labels
+from siann.evaluation.stress.grid import forward_selection, speaker_splits
 from siann.kaldi.data import Utterance
-from siann.stress import two_stage
-from siann.stress.features import NAMES, thesis_features
-from siann.stress.grid import forward_selection, speaker_splits
-from siann.stress.labels import read_labels
+from siann.model import classifiers
 from siann.stress.measure import SYLLABLE, WORD
 from siann.stress.table import Table
+from siann.stress.thesis import two_stage
+from siann.stress.thesis.features import NAMES, thesis_features
 from siann.text.english import English
 from siann.text.stress_places import Label
 from sklearn.svm import SVC

@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from siann import SiannError
 from siann.audio.source import Source, read_audio, wav_bytes
+from siann.corpora.labels import read_labels
 from siann.corpora.plain import read_plain
 from siann.kaldi.data import Utterance, read_utterances
-from siann.stress.labels import read_labels
 from siann.text.english import English
 
 PROSE = st.lists(st.sampled_from(["one", "two,", "語;", '"', '""', '"six', 'feet"', "|", "\n"]), max_size=5).map(

@@ -3,10 +3,10 @@ import unicodedata
 import pytest
 from siann import SiannError
 from siann.kaldi.data import Utterance
-from siann.kws.keywords import read_keywords
-from siann.kws.trials import tone_twins, truth_matrix
+from siann.text.keyword_lists.keywords import read_keywords
 from siann.text.taiwanese import Taiwanese
 from siann.text.words import phones_of
+from siann.training.kws.trials import tone_twins, truth_matrix
 
 TW = Taiwanese()
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from siann import SiannError
-from siann.kws.keywords import read_keywords
 from siann.text.english import English
+from siann.text.keyword_lists.keywords import read_keywords
 from siann.text.taiwanese import Taiwanese
 from siann.text.words import MAX_READINGS, phones_of
 

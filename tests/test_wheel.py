@@ -2,7 +2,7 @@ import shutil
 import sys
 
 from helpers import ROOT, run, table, write
-from siann.acoustic.folder import SHIPPED
+from siann.model.folder import SHIPPED
 
 
 def test_the_shipped_models_are_small_and_have_cards():

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from siann.acoustic.folder import Arrays
 from siann.acoustic.mfcc import add_deltas, mfcc, splice
 from siann.acoustic.model import Scores
 from siann.compiling import kernel
+from siann.model.folder import Arrays
 
 BLOCK_FRAMES = 128
 BLOCK_PDFS = 64

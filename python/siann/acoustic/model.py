@@ -8,9 +8,9 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from siann.acoustic.folder import ModelFolder
 from siann.files import StrPath
 from siann.kaldi.hmm import Hmm
+from siann.model.folder import ModelFolder
 
 # The English prosody classes. The last two are vowels whose prominence was moved by resynthesis.
 UNSTRESSED, STRESSED, DEMOTED, PROMOTED = range(4)

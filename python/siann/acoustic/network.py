@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import onnxruntime
 
-from siann.acoustic.classifiers import log_softmax
 from siann.acoustic.model import Scores
 from siann.acoustic.spectra import network_features
 from siann.errors import SiannError
+from siann.model.classifiers import log_softmax
 
 BLOCK_FRAMES = 3000
 # More than the network reaches to either side, and even, as it steps by two frames.

@@ -66,8 +66,8 @@ def stress(
     jobs: Jobs = 1,
 ) -> None:
     """Say which syllable of each polysyllable was stressed, and whether that was right."""
-    from siann.reports.batch import Batch
-    from siann.reports.stress_output import write_stress
+    from siann.cli.batch import Batch
+    from siann.cli.stress import write_stress
     from siann.stress.detector import StressDetector
 
     with Batch([audio] if audio else [], data, jobs, needs_text=True, text=text, channel=channel) as batch:
@@ -101,9 +101,9 @@ def spot(
     jobs: Jobs = 1,
 ) -> None:
     """Find keywords in recordings, or in live audio."""
+    from siann.cli.batch import Batch
+    from siann.cli.spot import write_hits
     from siann.kws.spotter import Spotter
-    from siann.reports.batch import Batch
-    from siann.reports.hit_output import write_hits
 
     with Batch(audio or [], data, jobs, channel=channel) as batch:
         batch.check_output(form, output_dir)
@@ -126,8 +126,8 @@ def align(
 ) -> None:
     """Find when each word or phone was spoken."""
     from siann.acoustic.align import Aligner
-    from siann.reports.alignment_output import write_alignments
-    from siann.reports.batch import Batch
+    from siann.cli.align import write_alignments
+    from siann.cli.batch import Batch
 
     with Batch([audio] if audio else [], data, jobs, needs_text=True, text=text, channel=channel) as batch:
         batch.check_output(form, output_dir)
@@ -143,8 +143,8 @@ def pitch(
     jobs: Jobs = 1,
 ) -> None:
     """Track pitch and volume, every 10 ms."""
-    from siann.reports.batch import Batch
-    from siann.reports.pitch_output import write_pitch
+    from siann.cli.batch import Batch
+    from siann.cli.pitch import write_pitch
 
     with Batch(audio or [], data, jobs, channel=channel) as batch:
         write_pitch(batch, form)
@@ -202,8 +202,8 @@ def import_model(
     language: Annotated[LanguageCode, Option()] = "en",
 ) -> None:
     """Make a model folder from a Kaldi GMM directory."""
-    from siann.acoustic.importing import import_gmm
     from siann.text.languages import load_language
+    from siann.training.importing import import_gmm
 
     if (target / "model.json").exists():
         raise SiannError(f"{target}: already holds a model; name a new folder")

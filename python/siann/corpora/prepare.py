@@ -11,15 +11,15 @@ from siann.audio.source import OVERHANG_SECONDS, SAMPLE_RATE, Source, read_audio
 from siann.corpora import common_voice, demo, placenames, speechocean, suisiann
 from siann.corpora.corpus import Corpus, split_by, split_fairly
 from siann.corpora.download import ARCHIVES, download_corpus
+from siann.corpora.labels import read_labels, write_labels
 from siann.corpora.overlap import keep_splits_apart
 from siann.corpora.plain import read_parts, read_plain
 from siann.errors import Problem, SiannError, raise_problems
 from siann.files import replacing, write_json
 from siann.kaldi.data import Utterance, in_speaker_order, read_utterances, write_data_dir
 from siann.kaldi.data_tools import reconcile
-from siann.kaldi.lang import Entry, write_dict_dir
+from siann.kaldi.dict_dir import Entry, write_dict_dir
 from siann.parallel import parallel_map
-from siann.stress.labels import read_labels, write_labels
 from siann.text.words import Language, Reading, phones_of
 
 LAYOUTS = (speechocean, placenames, common_voice, suisiann)

@@ -10,10 +10,10 @@ from siann.corpora.prepare import layout_of
 from siann.errors import InputError, Problem, SiannError, some_of
 from siann.files import read_lines
 from siann.kaldi.data import Utterance, read_data_dir, read_spk2utt
-from siann.kaldi.lang import read_dict_entries, read_groups
-from siann.kws.keywords import describe, read_keywords, short_keyword_warnings
+from siann.kaldi.dict_dir import read_dict_entries, read_groups
 from siann.parallel import parallel_map
 from siann.text.cmudict_form import read_lexicon
+from siann.text.keyword_lists.keywords import describe, read_keywords, short_keyword_warnings
 from siann.text.languages import load_language
 from siann.text.words import Language
 

@@ -1,22 +1,15 @@
-"""Dict and lang directories. The FSTs are written as text, for OpenFst's programs to compile."""
+"""Lang directories. The FSTs are written as text, for OpenFst's programs to compile."""
 
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from siann.errors import Problem, SiannError, raise_problems
+from siann.errors import SiannError
 from siann.files import read_lines, write_lines, write_text
+from siann.kaldi.dict_dir import Entry, read_dict_entries, read_groups
 
-SILENCE, NOISE, UNKNOWN_WORD = "SIL", "SPN", "<unk>"
 POSITIONS = {"_B": "begin", "_E": "end", "_I": "internal", "_S": "singleton"}
-
-
-class Entry(NamedTuple):
-    word: str
-    phones: tuple[str, ...]
-    probability: float = 1.0
 
 
 def read_symbols(path: Path) -> dict[str, int]:
@@ -26,42 +19,9 @@ def read_symbols(path: Path) -> dict[str, int]:
         raise SiannError(f"{path}: not a symbol table; each line must be a symbol and a number") from None
 
 
-def read_groups(path: Path) -> list[list[str]]:
-    return [line.split() for _, line in read_lines(path)]
-
-
 def base_phone(phone: str) -> str:
     """Without Kaldi's word-position suffix or a stress or tone digit."""
     return (phone[:-2] if phone[-2:] in POSITIONS else phone).rstrip("0123456789") or phone
-
-
-def write_dict_dir(directory: Path, entries: Iterable[Entry], phones: Sequence[str]) -> None:
-    lexicon = sorted({Entry(UNKNOWN_WORD, (NOISE,)), *entries})
-    write_lines(directory / "lexicon.txt", (" ".join((entry.word, *entry.phones)) for entry in lexicon))
-    write_lines(directory / "nonsilence_phones.txt", phones)
-    write_lines(directory / "silence_phones.txt", [SILENCE, NOISE])
-    write_lines(directory / "optional_silence.txt", [SILENCE])
-    write_lines(directory / "extra_questions.txt", [f"{SILENCE} {NOISE}"])
-
-
-def read_dict_entries(directory: Path, phones: set[str]) -> list[Entry]:
-    weighted = (directory / "lexiconp.txt").exists()
-    entries, problems = [], []
-    for where, line in read_lines(directory / ("lexiconp.txt" if weighted else "lexicon.txt")):
-        word, *fields = line.split()
-        try:
-            probability = float(fields.pop(0)) if weighted else 1.0
-        except (ValueError, IndexError):
-            probability = 0.0
-        if not 0 < probability <= 1:
-            problems.append(Problem(where, "put a probability above 0 and up to 1 after the word"))
-        elif not fields or word in ("<eps>", "#0", "<s>", "</s>"):
-            problems.append(Problem(where, f"'{word}' has no phones or is reserved; complete or remove the line"))
-        elif unknown := set(fields) - phones:
-            problems.append(Problem(where, f"add {' '.join(sorted(unknown))} to nonsilence_phones.txt"))
-        entries.append(Entry(word, tuple(fields), probability))
-    raise_problems(problems)
-    return list(dict.fromkeys(entries))
 
 
 def write_lang_dir(dict_dir: Path, unknown_word: str, lang: Path, *, position_dependent: bool) -> None:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from siann.acoustic.folder import Arrays
 from siann.kws.evidence import verify
-from siann.kws.fillers import KEYWORD_FLOOR, filler_scores
 from siann.kws.hearing import Hearing
-from siann.kws.keywords import Keyword
-from siann.kws.mismatch import match_phones
+from siann.kws.paper.fillers import KEYWORD_FLOOR, filler_scores
+from siann.kws.paper.mismatch import match_phones
 from siann.kws.paths import Paths, best_of_each
-from siann.kws.units import Units
+from siann.kws.states import Units
+from siann.model.folder import Arrays
+from siann.text.keyword_lists.keywords import Keyword
 
 # Without a gain for each frame, the best match would always be the shortest.
 FRAME_BONUS = 1.5

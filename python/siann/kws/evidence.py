@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from siann.acoustic.folder import Arrays
 from siann.kws.hearing import Hearing
+from siann.kws.paper.rank import rank_ratios, rank_scores
 from siann.kws.paths import Paths, ragged
-from siann.kws.rank import rank_ratios, rank_scores
+from siann.kws.states import Units
 from siann.kws.tone import contour_loglikes, tone_features, tone_log_probabilities
-from siann.kws.units import Units
+from siann.model.folder import Arrays
 from siann.text.taiwanese import TONES
 
 MEASURES = (

@@ -6,7 +6,7 @@ import numpy as np
 
 from siann.acoustic.model import AcousticModel, Scores
 from siann.audio.pitch import PitchTrack, track_pitch
-from siann.kws.units import Units
+from siann.kws.states import Units
 
 # Without Kaldi's lattices, the N-best list is the phone loop's best path at each of these penalties.
 NBEST_PENALTIES = (1.0, 3.0, 6.0, 10.0)

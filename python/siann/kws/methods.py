@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from siann.acoustic.classifiers import logistic_logits, sigmoid
-from siann.acoustic.folder import Arrays
 from siann.errors import SiannError
+from siann.model.classifiers import logistic_logits, sigmoid
+from siann.model.folder import Arrays
 
 PAPER_PASSES = ("hmm", "cm", "pm", "ld")
 PAPER_METHODS = tuple(first + verifiers for first in PAPER_PASSES for verifiers in ("", "+rank", "+rank+tone"))

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from siann.acoustic.viterbi import END, Graph, GraphBuilder, align_segments, viterbi
-from siann.kws.keywords import Keyword
-from siann.kws.units import Units
+from siann.kws.states import Units
+from siann.text.keyword_lists.keywords import Keyword
 from siann.text.words import Pronunciation
 
 # A pause inside a keyword costs this much a frame, on top of how it sounds.

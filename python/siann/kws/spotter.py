@@ -16,10 +16,10 @@ from siann.errors import SiannError
 from siann.files import StrPath
 from siann.kws.engine import EVERY_FRAME, Engine
 from siann.kws.hearing import Hearing
-from siann.kws.keywords import Keyword, read_keywords
 from siann.kws.methods import THRESHOLD, check_method, first_pass_of, method_scores
-from siann.kws.mismatch import without_overlaps
-from siann.kws.units import Units
+from siann.kws.paper.mismatch import without_overlaps
+from siann.kws.states import Units
+from siann.text.keyword_lists.keywords import Keyword, read_keywords
 from siann.text.languages import load_language
 
 SHOWN_MEASURES = ("loop_ratio", "worst_phone", "rank", "duration", "tone", "contour")

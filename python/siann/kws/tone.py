@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from siann.acoustic.classifiers import class_loglikes, log_softmax, perceptron_logits
-from siann.acoustic.folder import Arrays
 from siann.audio.pitch import PitchTrack
 from siann.compiling import kernel
+from siann.model.classifiers import class_loglikes, log_softmax, perceptron_logits
+from siann.model.folder import Arrays
 from siann.text.taiwanese import CLASS_OF_TONE, TONE_CLASSES, TONES
 
 POINTS = 5

@@ -12,7 +12,7 @@ from siann.errors import SiannError
 from siann.files import StrPath
 from siann.stress.measure import measure, said_or_meant
 from siann.stress.methods import UNSURE, check_method, judge, matches_text, misstress, verdicts
-from siann.stress.two_stage import FALLBACK
+from siann.stress.thesis.two_stage import FALLBACK
 from siann.text.stress_places import accepted_places
 
 

@@ -11,8 +11,8 @@ from siann.acoustic.model import DEMOTED, PROMOTED, STRESSED, UNSTRESSED
 from siann.acoustic.spectra import NETWORK_INPUTS, network_features
 from siann.audio.pitch import PitchTrack, track_pitch
 from siann.stress import prominence
-from siann.stress.features import NAMES, thesis_features
 from siann.stress.table import Table
+from siann.stress.thesis.features import NAMES, thesis_features
 from siann.text.stress_places import accepted_places
 from siann.text.words import Pronunciation, Transcript
 

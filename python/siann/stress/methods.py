@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from siann.acoustic.classifiers import perceptron_logits, sigmoid
-from siann.acoustic.folder import Arrays
 from siann.errors import SiannError
-from siann.stress.features import NAMES, STATISTICS
+from siann.model.classifiers import perceptron_logits, sigmoid
+from siann.model.folder import Arrays
 from siann.stress.table import Table
-from siann.stress.two_stage import CLASSIFIERS, LIKELIHOOD_RULES, NEAREST, two_stage_scores
+from siann.stress.thesis.features import NAMES, STATISTICS
+from siann.stress.thesis.two_stage import CLASSIFIERS, LIKELIHOOD_RULES, NEAREST, two_stage_scores
 
 RULES = {
     f"{name}-{track}": name + track[0].upper() for track in ("pitch", "volume") for name in STATISTICS if name != "var"

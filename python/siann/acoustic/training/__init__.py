@@ -1,1 +1,0 @@
-"""Training the network. Only `network`, `train` and `export` need PyTorch."""

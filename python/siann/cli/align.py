@@ -1,0 +1,93 @@
+"""What `siann align` writes for a batch of recordings."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from siann.acoustic.align import Aligner, Alignment
+from siann.cli.batch import Batch
+from siann.errors import Problem, SiannError
+from siann.kaldi.data import Utterance, by_speaker
+from siann.kaldi.timings import Interval
+from siann.output import rows as writers
+from siann.output.rows import Row, timed_row
+from siann.parallel import parallel_map
+
+TIERS = ("words", "phones", "gaps")
+
+
+class Outcome(NamedTuple):
+    """Of a recording and its transcript. If they do not match, the first problem says so."""
+
+    rows: list[Row]
+    problems: list[str]
+    matches: bool
+
+
+def reported_rows(batch: Batch, outcomes: Iterable[tuple[Utterance, Outcome]]) -> Iterator[Row]:
+    """Gaps and unknown words are told. A mismatch fails and gets no TextGrid, though its words keep their rows."""
+    matched = set()
+    for utterance, (rows, problems, matches) in outcomes:
+        if matches:
+            matched.add(utterance.recording)
+        else:
+            if utterance.recording not in matched:
+                del batch.recordings[utterance.recording]
+            batch.fail(Problem(utterance.id, problems.pop(0)))
+        for problem in problems:
+            print(f"{utterance.where or utterance.id}: {problem}", file=sys.stderr)
+        yield from rows
+
+
+def write_alignments(aligner: Aligner, batch: Batch, level: str, form: str, folder: Path | None) -> None:
+    def align(group: Sequence[Utterance]) -> list[Outcome | SiannError]:
+        results: dict[Utterance, Outcome | SiannError] = {}
+        ready, channels = {}, {}
+        for utterance in group:
+            try:
+                transcript = aligner.transcript(utterance.text)
+                channels[utterance], samples = aligner.read(utterance.source, transcript)
+                ready[utterance] = aligner.model.scorer.features(samples), transcript
+                del samples  # An hour of them would otherwise be held through the search.
+            except SiannError as error:
+                results[utterance] = error
+        for utterance, alignment in zip(ready, aligner.align_speaker(list(ready.values())), strict=True):
+            rows = [{**timed_row(utterance, own), "channel": channels[utterance]} for own in _fields(alignment, wanted)]
+            results[utterance] = Outcome(rows, alignment.problems(utterance.source.start), alignment.matches)
+        return [results[utterance] for utterance in group]
+
+    wanted = [tier[:-1] for tier in TIERS] if form == "textgrid" else [level]
+    # A network needs nothing of a speaker's other recordings, so its work divides more evenly.
+    is_gmm = "gmm.npz" in aligner.model.folder.files
+    groups = list(by_speaker(batch.utterances).values()) if is_gmm else [[utterance] for utterance in batch.utterances]
+    results = (result for own in parallel_map(align, groups, batch.jobs, "aligning") for result in own)
+    rows = reported_rows(batch, batch.successes([utterance for group in groups for utterance in group], results))
+    if form == "textgrid":
+        intervals = (
+            (row["recording"], row["level"] + "s", Interval(row["start"], row["end"], row["token"]))
+            for row in rows
+            if row["start"] is not None
+        )
+        writers.write_textgrids(intervals, batch.recordings, TIERS, folder)
+    elif form == "json":
+        writers.write_json_rows(rows, sys.stdout)
+    else:
+        writers.write_ctm(rows, "token", batch.channels, sys.stdout)
+
+
+def _fields(alignment: Alignment, levels: Sequence[str]) -> Iterator[Row]:
+    """A phone has its word's confidence."""
+
+    def fields(level: str, token: str, interval: Interval | None, confidence: float | None = None) -> Row:
+        start, end, note = (*interval[:2], "") if interval else (None, None, "not spoken")
+        rounded = confidence and round(confidence, 3)
+        return {"level": level, "start": start, "end": end, "token": token, "confidence": rounded, "note": note}
+
+    for word in alignment:
+        if "word" in levels:
+            yield fields("word", word.word.text, word.interval, word.confidence)
+        if "phone" in levels:
+            yield from (fields("phone", phone.label, phone, word.confidence) for phone in word.phones)
+    if "gap" in levels and alignment.matches:
+        yield from (fields("gap", gap.label, gap) for gap in alignment.untranscribed)

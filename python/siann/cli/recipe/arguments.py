@@ -1,0 +1,18 @@
+"""The kinds of argument that several commands take."""
+
+from enum import Enum
+from typing import Annotated
+
+import typer
+
+Jobs = Annotated[int, typer.Option("--nj", min=1)]
+
+
+class Switch(Enum):
+    """Kaldi's spelling of a boolean option."""
+
+    true = "true"
+    false = "false"
+
+    def __bool__(self) -> bool:
+        return self is Switch.true

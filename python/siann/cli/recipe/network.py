@@ -1,0 +1,54 @@
+"""Training the network."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from siann.cli.recipe.arguments import Jobs
+
+app = typer.Typer()
+
+
+@app.command()
+def write_examples(
+    language: str, data: Path, alignments: Path, folder: Path, labels: Path | None = None, lexicon: Path | None = None
+) -> None:
+    from siann.corpora.labels import read_labels
+    from siann.kaldi.data import read_utterances
+    from siann.text.languages import load_language
+    from siann.training.network.examples import write_examples
+
+    spoken = load_language(language, lexicon)
+    write_examples(
+        data,
+        alignments,
+        spoken,
+        read_labels(labels, read_utterances(data), spoken, whole=False) if labels else {},
+        folder,
+    )
+
+
+@app.command()
+def train_network(
+    folder: Path,
+    examples: list[Path],
+    epochs: Annotated[int, typer.Option(min=1)],
+    checkpoint: Path | None = None,
+    needs_gpu: bool = False,
+    jobs: Jobs = 1,
+) -> None:
+    # Threads that spin while they wait would starve the workers that make the batches. PyTorch reads this on import.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    from siann.training.network.train import train_network
+
+    checkpoint = checkpoint or folder / ".checkpoint.pt"
+    train_network(examples, folder, epochs=epochs, checkpoint=checkpoint, needs_gpu=needs_gpu, jobs=jobs)
+
+
+@app.command()
+def import_network(training: Path, examples: Path, target: Path) -> None:
+    from siann.training.importing import import_network
+
+    import_network(training, examples, target)

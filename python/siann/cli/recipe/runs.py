@@ -1,0 +1,64 @@
+"""What a run does before its first stage and after its last model."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from siann.cli.recipe.arguments import Switch
+
+app = typer.Typer()
+
+
+@app.command()
+def check_options(
+    language: str,
+    method: str,
+    mfcc_config: Annotated[Path, typer.Option()],
+    unknown_word: str = "",
+    pitch: Switch = Switch.false,
+    pitch_config: Path | None = None,
+    keywords: Path | None = None,
+    feature_set: str | None = None,
+    dict_dir: Annotated[Path | None, typer.Option("--dict")] = None,
+    lang: Path | None = None,
+    gmm: Path | None = None,
+    alignments: Path | None = None,
+    lattices: Path | None = None,
+    share_with: Path | None = None,
+    network: Path | None = None,
+    prepared: Path | None = None,
+) -> None:
+    """Finds a mistake before any stage runs. Stage 0 checks its own inputs, as no stage comes before it."""
+    from siann.cli.recipe import checks as check
+    from siann.text.languages import load_language
+
+    spoken = load_language(language)
+    check.method(method, spoken)
+    check.features(mfcc_config, pitch_config)
+    if keywords:
+        check.keywords(keywords, spoken)
+    if feature_set:
+        check.feature_set(feature_set)
+    if lang:
+        check.lang(lang, spoken)
+    elif dict_dir:
+        check.dict_dir(dict_dir, unknown_word, spoken)
+    if gmm and lang:
+        check.gmm(gmm, lang, mfcc_config, spoken, pitch=bool(pitch))
+    if alignments:
+        check.alignments(alignments, prepared)
+    if lattices:
+        check.lattices(lattices)
+    if share_with:
+        check.share_with(share_with, spoken)
+    if network:
+        check.network(network, spoken)
+
+
+@app.command()
+def copy_model(source: Path, target: Path) -> None:
+    from siann.model.folder import ModelFolder, write_model
+
+    model = ModelFolder(source)
+    write_model(target, model.settings, model.files)

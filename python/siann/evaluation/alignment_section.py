@@ -1,0 +1,16 @@
+"""The part of a report that says how much of the corpus Kaldi aligned."""
+
+from pathlib import Path
+
+from siann.evaluation.document import Section
+from siann.files import read_json
+
+
+def alignment_section(exp: Path) -> Section:
+    folders = {"train": exp / "kaldi/final", "dev": exp / "ali/dev/kaldi", "test": exp / "ali/test/kaldi"}
+    counts = {split: read_json(folder / "counts.json") for split, folder in folders.items()}
+    rows = [
+        (split, own["utterances"], own["aligned"], f"{100 * own['aligned'] / own['utterances']:.2f}")
+        for split, own in counts.items()
+    ]
+    return Section("Alignment", "By Kaldi, with the last GMM.", ("split", "utterances", "aligned", "%"), rows)

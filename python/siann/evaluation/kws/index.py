@@ -1,0 +1,61 @@
+"""All that was heard in a data directory, stored so that any keyword list can be searched without decoding again."""
+
+from pathlib import Path
+
+import numpy as np
+
+from siann.acoustic.align import Aligner
+from siann.audio.pitch import PitchTrack
+from siann.audio.source import SAMPLE_RATE, read_audio
+from siann.evaluation.kws.scoring import aligned_words, unit_times
+from siann.files import read_json, replacing, write_json
+from siann.kaldi.data import Utterance, read_utterances
+from siann.kws.hearing import Hearing
+from siann.kws.spotter import Spotter
+from siann.kws.states import Units
+from siann.parallel import parallel_map
+from siann.training.kws.nbest import read_nbest
+
+
+def write_index(model: Path, data: Path, nbest: Path, folder: Path, jobs: int) -> None:
+    aligner = Aligner(model)
+    units, utterances = Units(aligner.model, aligner.language), read_utterances(data)
+    penalty = read_json(model.parent / "kws_fit.json")["insertion_penalty"]["chosen"]
+    lists = read_nbest(nbest, penalty, aligner.language.phones)
+
+    def hear(utterance: Utterance) -> tuple[list[np.ndarray], float, np.ndarray]:
+        samples = read_audio(utterance.source)
+        hearing = Hearing(units, aligner.model, samples)
+        parts = [hearing.deficits, hearing.prosody, hearing.loop, np.array(list(vars(hearing.track).values()))]
+        return (
+            parts,
+            len(samples) / SAMPLE_RATE,
+            unit_times(aligned_words(aligner, hearing, utterance), tonal=aligner.language.tonal),
+        )
+
+    entries = []
+    with replacing(folder / "frames.ark") as scratch, scratch.open("wb") as file:
+        for utterance, (parts, seconds, times) in zip(
+            utterances, parallel_map(hear, utterances, jobs, "indexing"), strict=True
+        ):
+            places = [(file.tell(), part.shape, file.write(part.astype(np.float32).tobytes())) for part in parts]
+            entries.append(
+                {"places": places, "seconds": seconds, "unit_times": times, "nbest": lists.get(utterance.id, [])}
+            )
+    write_json(folder / "index.json", entries)
+
+
+class Index:
+    def __init__(self, folder: Path) -> None:
+        self.entries = read_json(folder / "index.json")
+        self._bytes = np.asarray(np.memmap(folder / "frames.ark", np.uint8, "c"))
+
+    def hearing(self, number: int, spotter: Spotter) -> Hearing:
+        entry, hearing = self.entries[number], Hearing(spotter.units, spotter.model, np.zeros(0))
+        parts = (
+            self._bytes[start : start + size].view(np.float32).reshape(shape) for start, shape, size in entry["places"]
+        )
+        hearing.deficits, hearing.prosody, hearing.loop, track = parts
+        hearing.track = PitchTrack(*track)
+        hearing.nbest = [np.array(rows, int).reshape(-1, 3) for rows in entry["nbest"]]
+        return hearing

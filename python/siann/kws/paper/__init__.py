@@ -1,0 +1,1 @@
+"""The methods of Wang and others' comparison of keyword spotting for Taiwanese."""

@@ -1,0 +1,1 @@
+"""The model folder, its parts and its migration."""

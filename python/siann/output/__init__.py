@@ -1,0 +1,1 @@
+"""TSV, JSON, CTM, TextGrid, NIST XML and plots."""

@@ -1,1 +1,0 @@
-"""Tables, plots, HTML, TextGrid and NIST XML."""

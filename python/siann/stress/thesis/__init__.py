@@ -1,0 +1,1 @@
+"""The thesis's features and its two-stage classifiers."""

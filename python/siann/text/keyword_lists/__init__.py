@@ -1,0 +1,1 @@
+"""Keyword lists, as users type and save them."""

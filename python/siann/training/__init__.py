@@ -1,0 +1,1 @@
+"""Making and fitting models: networks, heads and imported Kaldi models."""
