@@ -10,8 +10,8 @@ from helpers import write
 from hypothesis import given
 from hypothesis import strategies as st
 from siann.corpora.corpus import audio_files
+from siann.corpora.layouts import load_corpus
 from siann.corpora.plain import read_plain
-from siann.corpora.prepare import load_corpus
 
 NAMES = st.tuples(
     st.sampled_from(["", "amy/", "amy/day 1/"]),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from siann.corpora.corpus import DEFAULT_SHARES, Corpus, read_listed, split_by
+from siann.corpora.corpus import Corpus, read_listed
 from siann.errors import SiannError
 from siann.kaldi.data import Utterance, safe_id
 
@@ -23,4 +23,4 @@ def load(folder: Path) -> Corpus:
         return replace(utterance, id=key, speaker=speaker, recording=key)
 
     utterances, left_out, unused = read_listed(folder / "validated.tsv", COLUMNS, folder / "clips", with_speaker)
-    return Corpus("common_voice", split_by(utterances, lambda u: u.speaker, DEFAULT_SHARES), left_out, unused)
+    return Corpus("common_voice", {"train": utterances}, left_out, unused, split_key=lambda u: u.speaker)

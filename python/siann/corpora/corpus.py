@@ -16,6 +16,7 @@ from siann.tables import column_key, read_columns
 from siann.text.stress_places import Labels
 
 TRANSCRIPT_SUFFIXES = (".txt", ".lab")
+SPLITS = ("train", "dev", "test")
 DEFAULT_SHARES = {"dev": 0.1, "test": 0.1}
 MIN_SPEAKERS_TO_SPLIT_BY = 6
 
@@ -28,6 +29,18 @@ class Corpus:
     # Files that no row asks for. They are listed, but are no loss: most of a Common Voice release may be such.
     unused: list[Problem] = field(default_factory=list)
     labels: Labels = field(default_factory=dict)
+    # How the splits that it lacks are cut from train: what must stay together (or else `split_fairly`), and how much.
+    split_key: Callable[[Utterance], str] | None = None
+    shares: Mapping[str, float] = field(default_factory=DEFAULT_SHARES.copy)
+
+    @property
+    def utterances(self) -> list[Utterance]:
+        return [utterance for split in self.splits.values() for utterance in split]
+
+
+def split_named(name: str) -> str | None:
+    name = name.lower()
+    return name if name in SPLITS else "dev" if name in ("val", "valid", "validation") else None
 
 
 def shuffled(keys: Iterable[str]) -> list[str]:
@@ -47,9 +60,7 @@ def split_by(
     return {name: [u for u in utterances if split_of.get(key(u), rest) == name] for name in (rest, *shares)}
 
 
-def split_fairly(
-    utterances: Sequence[Utterance], shares: Mapping[str, float] = DEFAULT_SHARES
-) -> dict[str, list[Utterance]]:
+def split_fairly(utterances: Sequence[Utterance], shares: Mapping[str, float]) -> dict[str, list[Utterance]]:
     """By speaker if there are enough labelled ones, and otherwise by what is said."""
     if MIN_SPEAKERS_TO_SPLIT_BY <= len({u.speaker for u in utterances}) < len(utterances):
         return split_by(utterances, lambda u: u.speaker, shares)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from siann.corpora.corpus import DEFAULT_SHARES, Corpus, read_listed, split_by
+from siann.corpora.corpus import Corpus, read_listed
 from siann.errors import SiannError
 from siann.kaldi.data import Utterance
 from siann.text.taiwanese import Taiwanese
@@ -28,4 +28,4 @@ def load(folder: Path) -> Corpus:
         return utterance
 
     utterances, left_out, unused = read_listed(table, COLUMNS, table.parent.parent / "imtong", with_one_name)
-    return Corpus("tw_placenames", split_by(utterances, lambda u: names[u.where], DEFAULT_SHARES), left_out, unused)
+    return Corpus("tw_placenames", {"train": utterances}, left_out, unused, split_key=lambda u: names[u.where])

@@ -3,18 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 
 from siann.audio.source import OVERHANG_SECONDS, SAMPLE_RATE, Source, read_audio, wav_bytes
-from siann.corpora import common_voice, demo, placenames, speechocean, suisiann
-from siann.corpora.corpus import Corpus, split_by, split_fairly
-from siann.corpora.download import ARCHIVES, download_corpus
+from siann.corpora.combine import add_corpora
 from siann.corpora.labels import read_labels, write_labels
+from siann.corpora.layouts import load_corpus
 from siann.corpora.overlap import keep_splits_apart
-from siann.corpora.plain import read_parts, read_plain
-from siann.errors import Problem, SiannError, raise_problems
+from siann.errors import Problem, SiannError
 from siann.files import replacing, write_json
 from siann.kaldi.data import Utterance, in_speaker_order, read_utterances, write_data_dir
 from siann.kaldi.data_tools import reconcile
@@ -22,44 +19,10 @@ from siann.kaldi.dict_dir import Entry, write_dict_dir
 from siann.parallel import parallel_map
 from siann.text.words import Language, Reading, phones_of
 
-LAYOUTS = (speechocean, placenames, common_voice, suisiann)
 MAX_RECORDING_SECONDS = 4 * 3600
 MAX_UTTERANCE_SECONDS = 120
 MIN_UTTERANCE_SECONDS = 0.1
 PEAK = 0.7
-
-
-def load_corpus(name: str, language: Language, scratch: Path) -> Corpus:
-    if name == "demo":
-        return demo.synthesise(language, scratch)
-    folder = download_corpus(ARCHIVES[name], Path("downloads", name)) if name in ARCHIVES else Path(name)
-    if not folder.exists():
-        raise SiannError(f"{name}: no such corpus; give demo, {', '.join(ARCHIVES)} or a folder")
-    if layout := layout_of(folder):
-        return layout.load(folder)
-    corpus = Corpus("own", {})
-    if parts := _split_folders(folder):
-        corpus.splits, corpus.left_out = read_parts(folder, parts)
-    else:
-        corpus.splits["train"], corpus.left_out = read_plain(folder)
-    if missing := {split: 0.1 for split in ("dev", "test") if split not in corpus.splits}:
-        if len(corpus.splits["train"]) <= len(missing):
-            raise_problems(corpus.left_out)
-        corpus.splits |= split_fairly(corpus.splits["train"], missing)
-    return corpus
-
-
-def layout_of(folder: Path) -> ModuleType | None:
-    return next((layout for layout in LAYOUTS if layout.matches(folder)), None)
-
-
-def _split_folders(folder: Path) -> dict[str, Path]:
-    """Empty unless there is one to train on."""
-    found = {path.name.lower(): path for path in sorted(folder.glob("*/")) if path.is_dir()}
-    for name in sorted(found.keys() & {"val", "valid", "validation"}):
-        found.setdefault("dev", found[name])
-    parts: dict[str, Path] = {split: found[split] for split in ("train", "dev", "test") if split in found}
-    return parts if "train" in parts else {}
 
 
 def prepare_corpus(
@@ -67,30 +30,23 @@ def prepare_corpus(
     language: Language,
     target: Path,
     *,
-    more_train: Path | None,
+    more_train: Sequence[Path],
     unseen: Path | None,
     labels: Path | None,
     keep_text: bool,
     jobs: int,
 ) -> None:
-    """`unseen` is halved by utterance, into a part to choose settings on and a part to report."""
     for path in (target / name for name in ("corpus.json", "labels.tsv", "left_out.txt", "wav", "synthesised")):
         if path.is_file() or any(path.glob("**/*.wav")):
             raise SiannError(f"{path}: already exists, and may be your own work; move it or name another folder")
     corpus = load_corpus(name, language, target / "synthesised")
-    if more_train:
-        utterances, problems = read_plain(more_train)
-        corpus.splits["train"] += utterances
-        corpus.left_out += problems
-    if unseen:
-        utterances, problems = read_plain(unseen)
-        corpus.splits |= split_by(utterances, lambda u: u.id, {"unseen_dev": 0.5}, rest="unseen_test")
-        corpus.left_out += problems
+    renamed = add_corpora(corpus, more_train, unseen)
     # A published corpus is split here, or by its makers. Only what the user puts together can overlap.
     if corpus.kind == "own" or more_train or unseen:
         keep_splits_apart(corpus)
     if labels:
-        corpus.labels |= read_labels(labels, [u for split in corpus.splits.values() for u in split], language)
+        # With the old ids too, so that a label for an id that two corpora share is refused.
+        corpus.labels |= read_labels(labels, [*corpus.utterances, *renamed], language)
 
     new_ids: dict[str, str] = {}
     summary, kept = {}, 0

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from siann.corpora.corpus import Corpus, Recordings, split_by
+from siann.corpora.corpus import Corpus, Recordings
 from siann.errors import Problem, SiannError
 from siann.files import read_json
 from siann.kaldi.data import read_data_dir
@@ -29,7 +29,7 @@ def load(folder: Path) -> Corpus:
             except SiannError as error:
                 corpus.left_out.append(Problem(u.audio_where, f"'{u.id}' {error}"))
     corpus.unused = recordings.unclaimed
-    corpus.splits |= split_by(corpus.splits["train"], lambda u: u.speaker, {"dev": DEVELOPMENT_SHARE})
+    corpus.split_key, corpus.shares = lambda u: u.speaker, {"dev": DEVELOPMENT_SHARE}
     try:
         for key, scores in read_json(folder / SCORES).items():
             for index, word in enumerate(scores["words"]):

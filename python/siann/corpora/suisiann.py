@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from siann.corpora.corpus import Corpus, read_listed, split_fairly
+from siann.corpora.corpus import Corpus, read_listed
 
 COLUMNS = {"audio": "音檔", "text": "羅馬字"}
 
@@ -14,4 +14,4 @@ def matches(folder: Path) -> bool:
 def load(folder: Path) -> Corpus:
     # Each recording counts as its own speaker, or the work could not be split into jobs.
     utterances, left_out, unused = read_listed(folder / "SuiSiann.csv", COLUMNS, folder / "ImTong", lambda u, _: u)
-    return Corpus("suisiann", split_fairly(utterances), left_out, unused)
+    return Corpus("suisiann", {"train": utterances}, left_out, unused)

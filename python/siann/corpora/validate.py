@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from siann.audio.source import AUDIO_SUFFIXES, read_blocks
+from siann.corpora.layouts import layout_of
 from siann.corpora.plain import note_audio_beside, read_parts, read_plain
-from siann.corpora.prepare import layout_of
 from siann.errors import InputError, Problem, SiannError, some_of
 from siann.files import read_lines
 from siann.kaldi.data import Utterance, read_data_dir, read_spk2utt

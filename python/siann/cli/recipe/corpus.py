@@ -14,7 +14,7 @@ def prepare_corpus(
     language: str,
     corpus: str,
     target: Path,
-    more_train: Path | None = None,
+    more_train: list[Path] | None = None,
     unseen: Path | None = None,
     labels: Path | None = None,
     lexicon: Path | None = None,
@@ -26,5 +26,12 @@ def prepare_corpus(
 
     spoken = load_language(language, lexicon)
     prepare_corpus(
-        corpus, spoken, target, more_train=more_train, unseen=unseen, labels=labels, keep_text=keep_text, jobs=jobs
+        corpus,
+        spoken,
+        target,
+        more_train=more_train or [],
+        unseen=unseen,
+        labels=labels,
+        keep_text=keep_text,
+        jobs=jobs,
     )
