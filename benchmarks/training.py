@@ -7,8 +7,8 @@ from siann.files import read_json
 
 PREPARE = """
 siann-recipe prepare-dict en data/dict data/train data/test
-utils/prepare_lang.sh --position-dependent-phones false data/dict '<unk>' data/lang
-for split in train test; do steps/make_mfcc.sh data/$split exp/mfcc/$split; done
+utils/prepare_lang.sh --position-dependent-phones false data/dict '<unk>' data/local/lang data/lang
+for split in train test; do steps/make_mfcc.sh data/$split exp/make_mfcc/$split exp/mfcc/$split; done
 """
 STOCK_TRAINING = """
 steps/train_mono.sh --nj 2 data/train data/lang exp/mono
@@ -26,16 +26,16 @@ OUR_TRAINING = (
 )
 # The true phones are the stock model's alignment, which can only favour it.
 GRAPHS = """
-steps/get_ctm.sh data/train data/lang exp/tri3_ali exp/ctm_train
+steps/export_alignments.sh data/train data/lang exp/tri3_ali exp/ctm_train
 steps/align.sh data/test data/lang exp/tri3 exp/test_ali
-steps/get_ctm.sh data/test data/lang exp/test_ali exp/ctm_test
+steps/export_alignments.sh data/test data/lang exp/test_ali exp/ctm_test
 utils/prepare_phone_lang.sh --bigram exp/ctm_train/phones.ctm data/lang data/phones
 for model in tri2 tri3 ours/sat; do
   steps/make_graph.sh data/phones exp/$model exp/$model/graph && cp -r data/lang/phones exp/$model/graph &
 done; wait
 siann import --lang data/lang exp/tri2 exp/tri2_folder
 utils/subset_data_dir.sh data/test 100 data/small
-steps/make_mfcc.sh data/small exp/mfcc/small
+steps/make_mfcc.sh data/small exp/make_mfcc/small exp/mfcc/small
 """
 STOCK_ALIGNMENT = """
 rm -rf data/again exp/again; utils/copy_data_dir.sh data/test data/again

@@ -1,10 +1,10 @@
 # shellcheck shell=bash disable=SC2154,SC2034  # The recipe sets the options, and uses what is set here.
 # Stages 0 to 5, which both recipes share: from a corpus to a GMM and a network, each as a model folder.
 
-shared_stages_file=${BASH_SOURCE[0]}  # --help lists the stages from it.
+stage_files+=("${BASH_SOURCE[0]}")  # --help lists the stages from it.
 
 shared_stages() {
-  stage 0 corpus "Prepare the corpus" --reads "$corpus" "$more_train" "$unseen" "${labels:-}" "${lexicon:-}" \
+  stage 0 corpus "Prepare the corpus" --reads "$corpus" "${more_train[@]}" "$unseen" "${labels:-}" "${lexicon:-}" \
     --options "corpus=${corpus##*/}" "dict=${dict:+given}" "lang=${lang:+given}" \
     --writes "$data"/{train,dev,test}/{wav.scp,text,utt2spk,spk2utt} "$data"/{labels.tsv,left_out.txt}
   stage 1 lang "Make the lexicon and lang directory" --after 0 --reads "$dict" "$lang" \
@@ -17,41 +17,18 @@ shared_stages() {
     "${network:+$network/network/training}" --options "epochs=$epochs" --writes "$exp/network/examples/examples.json"
 }
 
-# Paths that users give are relative to where they stand; a recipe works in its own folder.
 start_recipe() {
-  local option index value
-  # For the report: the options as given, with paths cut to their names and without those that change no result.
-  command=./run.sh
-  for ((index = 0; index < ${#given_options[@]}; index += 2)); do
-    option=${given_options[index]} value=${given_options[index + 1]}
-    if [[ $value == */exp/* ]]; then value=exp/${value##*/exp/}; elif [ -e "$value" ]; then value=$(basename "$value"); fi
-    if [[ $option != *stage && $option != nj ]]; then command+=" --$option ${value//\`/}"; fi
-  done
-  for option in corpus more_train unseen dict lang gmm mfcc_config pitch_config alignments share_with network "$@"; do
-    if [[ $option == corpus && ($corpus == demo || ($corpus =~ ^(speechocean762|tw_placenames)$ && ! -e $corpus)) ]]; then
-      continue
-    fi
-    if [ -n "${!option}" ]; then
-      [ -e "${!option}" ] || die "--${option//_/-} ${!option}: no such file or folder"
-      printf -v "$option" %s "$(realpath "${!option}")"
-    fi
-  done
-  [[ -z $gmm || -n $lang ]] || die "--gmm needs --lang, the lang directory that the model was trained with"
+  local caller=$PWD
   cd "$recipe" || exit
   ../../local/setup.sh
   . ./path.sh
   . ./cmd.sh
   choose_dispatchers
   . utils/stages.sh
+  settle_options "$caller"
+  [[ -z $gmm || -n $lang ]] || die "--gmm needs --lang, the lang directory that the model was trained with"
 
-  # The name goes into Kaldi's command lines, so it holds nothing that a shell would read.
-  name=$(basename "${name:-$corpus}" | tr -c 'A-Za-z0-9_.\200-\377\n-' _ | sed 's/^[.-]/_/; s/JOB/job/g')
   data=data/$name exp=exp/$name
-  for option in corpus more_train unseen dict lang gmm alignments; do
-    if [[ ${!option}/ == "$recipe/$data"/* || ${!option}/ == "$recipe/$exp"/* ]]; then
-      die "--${option//_/-} lies where this run would write; choose other folders with --name"
-    fi
-  done
   mfcc_config=${mfcc_config:-conf/mfcc.conf}
   splits=(train dev test)
   systems=(gmm)
@@ -59,6 +36,17 @@ start_recipe() {
   final=${systems[${#systems[@]} - 1]}
   # A keyword swap is quick, and changes nothing if it fails, so checking it first would only double its time.
   if [[ $stage -lt 9 || $language == en ]]; then check_options; fi
+  . local/stages.sh
+}
+
+# Adds the remembered options to the given ones, and makes their paths absolute. Sets name, and command for the report.
+settle_options() {
+  local variable value
+  name=''
+  while IFS= read -rd '' variable && IFS= read -rd '' value; do
+    if [[ $variable == --* ]]; then options_set "${variable#--}" "$value"; else printf -v "$variable" %s "$value"; fi
+  done < <(utils/run_options.py "$1" "$(declared_options)" "${path_options[*]}" "${given_options[@]}")
+  [ -n "$name" ] || exit 1
 }
 
 # Only network training can use a GPU, so no other job waits for one.
@@ -109,7 +97,7 @@ stage_corpus() {
   # This stays on the submitting machine, which is the one that can download, and that runs wav.scp's commands.
   # Their relative paths, and downloads/, count from the recipe's real folder.
   cd -P .recipe || exit
-  siann-recipe prepare-corpus --nj "$nj" ${more_train:+--more-train "$more_train"} ${unseen:+--unseen "$unseen"} \
+  siann-recipe prepare-corpus --nj "$nj" "${more_train[@]/#/--more-train=}" ${unseen:+--unseen "$unseen"} \
     ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} ${dict:+--keep-text} ${lang:+--keep-text} \
     "$language" "$corpus" "$private/$data" 2>&1 | while IFS= read -r line; do echo "${line//"$private/"/}" >&2; done
   cd "$private" || exit
@@ -129,7 +117,8 @@ stage_lang() {
     chmod -R u+w "$data/lang"
   else
     # Word-position marks would make the free-phone graph many times larger.
-    utils/prepare_lang.sh --position-dependent-phones false "${dict:-$data/dict}" "$unknown_word" "$data/lang"
+    utils/prepare_lang.sh --position-dependent-phones false "${dict:-$data/dict}" "$unknown_word" \
+      "$data/local/lang" "$data/lang"
   fi
   siann-recipe check-vocabulary "$data/lang" "$data/train" "${lang:-${dict:-$data/dict}}"
 }
@@ -138,7 +127,7 @@ stage_features() {
   local split
   for split in "${splits[@]}"; do
     steps/make_mfcc.sh --nj "$nj" --cmd "$train_cmd" --mfcc-config "$mfcc_config" --pitch "$pitch" \
-      --pitch-config "$pitch_config" "$data/$split" "$exp/mfcc/$split"
+      --pitch-config "$pitch_config" "$data/$split" "$exp/mfcc/$split/log" "$exp/mfcc/$split"
   done
 }
 
@@ -165,7 +154,7 @@ stage_align() {
       aligned=$exp/ali/$split/kaldi
       steps/align.sh --nj "$nj" --cmd "$train_cmd" "$data/$split" "$data/lang" "$exp/kaldi/final" "$aligned"
     fi
-    steps/get_ctm.sh --cmd "$train_cmd" "$data/$split" "$data/lang" "$aligned" "$exp/ali/$split"
+    steps/export_alignments.sh --cmd "$train_cmd" "$data/$split" "$data/lang" "$aligned" "$exp/ali/$split"
   done
   siann import --language "$language" --lang "$data/lang" --mfcc-config "$exp/mfcc/train/mfcc.conf" \
     "$exp/kaldi/final" "$exp/gmm/acoustic"

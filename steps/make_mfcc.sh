@@ -8,9 +8,9 @@ cmd=run.py
 mfcc_config=conf/mfcc.conf
 pitch=false    # append Kaldi's three pitch features
 pitch_config=  # options for compute-kaldi-pitch-feats
-arguments=2
+arguments=3
 . utils/parse_options.sh
-data=$1 dir=$2
+data=$1 dir=$3
 . utils/outputs.sh
 
 keep_apart "$dir" "$data"

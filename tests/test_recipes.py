@@ -198,13 +198,13 @@ def test_a_rerun_keeps_a_users_files(kws_demo, checkout):
 def test_a_lexicon_of_other_words_stops_stage_1(kws_demo, small_corpus, checkout, tmp_path):
     shutil.copytree(kws_demo / "data/demo/dict", tmp_path / "dict")
     write(tmp_path / "dict/lexicon.txt", "<unk> SPN\nother a\n")
-    run("utils/prepare_lang.sh", tmp_path / "dict", "<unk>", tmp_path / "lang")
+    run("utils/prepare_lang.sh", tmp_path / "dict", "<unk>", tmp_path / "tmp", tmp_path / "lang")
     for kind in ("dict", "lang"):
         command = [checkout / "egs/kws_tw/run.sh", "--corpus", small_corpus, f"--{kind}", tmp_path / kind]
         message = run(*command, status=1).stderr
         count = sum(len(u.text.split()) for u in read_utterances(checkout / "egs/kws_tw/data/my_corpus/train"))
         assert f"lacks {count} of the {count} words" in message and "Stage 2" not in message
-    run(*command[:3], "--stop-stage", 1)
+    run(*command[:3], "--lang", "", "--stop-stage", 1)
     assert "Stage 0 failed, and its earlier results stand" in run(*command, status=1).stderr
 
 
@@ -224,9 +224,10 @@ def test_network_training_alone_asks_for_a_gpu(kws_demo, checkout, tmp_path):
 
 def test_steps_called_alone_keep_a_users_files(kws_demo, checkout):
     recipe = copy_of(kws_demo, checkout)
-    steps = """steps/make_mfcc.sh --nj {} data/demo/dev exp/mine; utils/prepare_lang.sh data/demo/dict '<unk>' data/mine
+    steps = """steps/make_mfcc.sh --nj {} data/demo/dev exp/mine/log exp/mine
+        utils/prepare_lang.sh data/demo/dict '<unk>' data/tmp data/mine
         steps/align.sh data/demo/dev data/demo/lang exp/demo/kaldi/lda exp/mine/ali
-        steps/get_ctm.sh data/demo/dev data/demo/lang exp/mine/ali exp/mine/ctm"""
+        steps/export_alignments.sh data/demo/dev data/demo/lang exp/mine/ali exp/mine/ctm"""
     names = ["feats.old.scp", "log/my.log", "ali/tmp/x", "ali/log/my.log", "ali/final.txt", "ali/ali.old.gz"]
     names += ["ctm/tmp/x", "ctm/textgrids/my.TextGrid", "../../data/mine/L.txt", "../../model"]
     added = [write(recipe / "exp/mine" / name, "mine") for name in names]
@@ -319,7 +320,7 @@ def test_a_corpus_may_name_its_audio_from_the_recipes_folder(small_corpus, check
 def test_a_resumed_run_names_an_input_that_is_no_longer_given(kws_demo, small_corpus, checkout):
     recipe = [checkout / "egs/kws_tw/run.sh", "--corpus", small_corpus]
     run(*recipe, "--unseen", kws_demo / "data/demo/test", "--stop-stage", 0)
-    assert "demo/test too (repeat the first run's options" in run(*recipe, "--stage", 1, status=1).stderr
+    assert "demo/test too (give it again" in run(*recipe, "--stage", 1, "--unseen", "", status=1).stderr
 
 
 def test_alignments_of_another_corpus_and_a_quoted_dispatcher_change_nothing(stress_demo, checkout, tmp_path):

@@ -25,7 +25,7 @@ def stock(stress_demo, tmp_path_factory):
 
 
 def test_our_directories_pass_the_stock_validators(stock, stress_demo):
-    run("utils/prepare_lang.sh", stock / "data/demo/dict", "<unk>", stock / "data/marked", cwd=ROOT)
+    run("utils/prepare_lang.sh", stock / "data/demo/dict", "<unk>", stock / "data/tmp", stock / "data/marked", cwd=ROOT)
     run(
         """. ./path.sh; utils/validate_data_dir.sh data/demo/train; utils/validate_dict_dir.pl data/demo/dict
         utils/validate_lang.pl data/demo/lang; utils/validate_lang.pl data/marked""",

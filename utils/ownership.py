@@ -110,8 +110,8 @@ class Ledger:
     def save(self) -> None:
         for folder in self.folders:
             depth = len(folder.parts)
-            own = {"/".join(p.parts[depth:]): e for p, e in self.entries.items() if p.parts[:depth] == folder.parts}
-            save_json(folder / LEDGER, own)
+            inside = {"/".join(p.parts[depth:]): e for p, e in self.entries.items() if p.parts[:depth] == folder.parts}
+            save_json(folder / LEDGER, inside)
 
 
 def guard_step(action: str, folder: Path, names: Collection[str]) -> None:

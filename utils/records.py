@@ -141,9 +141,8 @@ def inputs_of(stage: Stage) -> dict[str, str]:
         name, _, value = setting.partition("=")
         inputs[f"--{name}"] = f"'{value}'"
     for path in filter(None, stage.reads):
-        inputs[f"file {len(inputs)}"] = (
-            f"{combined(own for file in files_under(Path(path)) for own in (file, *listed_audio(file)))} {path}"
-        )
+        files = (read for file in files_under(Path(path)) for read in (file, *listed_audio(file)))
+        inputs[f"file {len(inputs)}"] = f"{combined(files)} {path}"
     for number in stage.after:
         earlier = load(stage, number)
         inputs[f"stage {number}"] = results_of(earlier) if earlier else "missing"
@@ -162,9 +161,13 @@ def why_not_current(stage: Stage) -> str:
     for name in {**record.inputs, **now}:
         before, after = record.inputs.get(name, "none none"), now.get(name, "none none")
         if name.startswith("--") and before != after:
-            return f"was run with {name} {before}, not {after} (repeat that option to keep its results)"
+            return f"was run with {name} {before}, not {after} (give the earlier value to keep its results)"
         if name.startswith("file") and name not in now:
-            return f"was run with {before.partition(' ')[2]} too (repeat the first run's options to keep its results)"
+            return f"was run with {before.partition(' ')[2]} too (give it again to keep its results)"
+        if name.startswith("file") and name not in record.inputs:
+            earlier = {value.partition(" ")[2] for value in record.inputs.values()}
+            added = next((path for path in stage.reads if path and path not in earlier), after.partition(" ")[2])
+            return f"was run without {added}"
         if name.startswith("file") and before.split()[0] != after.split()[0]:
             return f"was run before {after.partition(' ')[2]} changed"
         if name.startswith("stage") and before != after:

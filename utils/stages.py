@@ -12,6 +12,7 @@ import sys
 from collections.abc import Collection
 from pathlib import Path
 
+import option_memory
 import records
 import workspace
 from ownership import Entry, Ledger, digest, exists, listing, move, set_aside
@@ -33,7 +34,7 @@ class Replacement:
         self.outdated = [r for r in every if r.key == stage.key or (r.is_report and r.number > stage.number)]
         owned = self.ledger.files_of({stage.key, *(record.key for record in self.outdated)})
         sources = [Path(path).resolve() for path in stage.reads if path]
-        sources = [path for path in sources if any(path.is_relative_to(own.resolve()) for own in self.ledger.folders)]
+        sources = [path for path in sources if any(path.is_relative_to(top.resolve()) for top in self.ledger.folders)]
         dated = {path for record in self.outdated for path in record.dates}
         # An option may name a result as the stage's input, and then that stays.
         self.kept = {p for p in owned | dated if any(p.resolve().is_relative_to(source) for source in sources)}
@@ -119,12 +120,15 @@ def begin(stage: Stage) -> None:
 
 def end(stage: Stage, folder: Path, *, has_failed: bool) -> None:
     """A failed stage is published only for its logs, and never over finished results."""
+    if has_failed:
+        option_memory.withdraw(stage.exp)
     if has_failed and records.load(stage, stage.key):
         sys.exit(f"Stage {stage.number} failed, and its earlier results stand. The files named above are in {folder}")
     workspace.unlink_logs(stage)
     new = set(workspace.written_files(stage, folder))
     workspace.correct_paths(folder, new)
     Replacement(stage).publish(folder, new, None if has_failed else json.loads((folder / ".inputs.json").read_text()))
+    option_memory.keep(stage.exp)
     workspace.discard_all(stage)
 
 
@@ -166,6 +170,8 @@ def main(action: str, arguments: list[str]) -> None:
     elif action == "check":
         groups = itertools.groupby(arguments[1:], ";".__eq__)
         check([parse_stage(list(words)) for is_separator, words in groups if not is_separator], int(arguments[0]))
+    elif action == "propose":
+        option_memory.propose(Path(arguments[0]), arguments[1])
     elif action == "begin":
         begin(parse_stage(arguments))
     else:

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154  # The recipe sets stage, stop_stage, data and exp.
+# shellcheck shell=bash disable=SC2154  # The recipe sets stage, stop_stage, data and exp, and may set run_options.
 # Source this in a recipe, and call `run_stages FUNCTION...`. The functions declare each stage in order:
 #   stage NUMBER NAME "TITLE" [--after NUMBER...] [--reads PATH...] [--options NAME=VALUE...] [--writes FILE...]
 # The function stage_NAME runs if NUMBER is in range, in a private folder that has the earlier stages' results at their
@@ -16,6 +16,7 @@ run_stages() {
   exec 9>>"$exp/.siann"
   utils/stages.py lock 9 "$exp"
   utils/stages.py check "$stage" "${stage_plan[@]}"
+  if [ -n "${run_options:-}" ]; then utils/stages.py propose "$exp" "$run_options"; fi
   # The declarations are read again, as a stage's inputs may depend on what the earlier ones write.
   stage_pass=run_stage
   for stage_list in "$@"; do "$stage_list"; done

@@ -32,10 +32,10 @@ def create(stage: Stage, earlier_files: Collection[Path]) -> Path:
         storage.mkdir(parents=True)
         if storage != workspace / folder:
             (workspace / folder).symlink_to(storage)
-    own = {Path(RUNNING), stage.data, stage.exp, stage.data.parent, stage.exp.parent}
-    others = {path for folder in (Path(), stage.data.parent, stage.exp.parent) for path in folder.iterdir()} - own
+    private = {Path(RUNNING), stage.data, stage.exp, stage.data.parent, stage.exp.parent}
+    others = {path for folder in (Path(), stage.data.parent, stage.exp.parent) for path in folder.iterdir()}
     earlier = _fewest_links(earlier_files)
-    for path in others | earlier:
+    for path in (others - private) | earlier:
         if earlier.isdisjoint(path.parents):
             (workspace / path).parent.mkdir(parents=True, exist_ok=True)
             (workspace / path).symlink_to(recipe / path)

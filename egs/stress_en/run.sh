@@ -1,42 +1,24 @@
 #!/usr/bin/env bash
 # English lexical stress: from a corpus to a model folder, exp/<name>/model, and exp/<name>/RESULTS.md.
+# A run remembers its options; `--dict ""` clears one.
 # Usage: ./run.sh [options]
 #  e.g.: ./run.sh --corpus speechocean762
 # shellcheck disable=SC2034,SC2154  # The shared stages use these options, and set data, exp and systems.
 set -euo pipefail
-corpus=demo           # demo, speechocean762 (downloaded), or a folder
-name=                 # of the folders under data/ and exp/; the corpus's by default
-stage=0
-stop_stage=99
-nj=2
-method=default        # what the model folder applies unless told otherwise; docs/methods.md lists the methods
-feature_set=          # one set for the thesis's two stages, such as medianP+D, in place of the whole grid
-epochs=2              # of network training; 0 for the GMM alone, without PyTorch
-compare_gmm=false     # report the GMM beside the network, which takes about five minutes more
-more_train=           # more training speech
-unseen=               # other speech to report on, never trained on
-labels=               # your own stress labels: a table of utt, word_index and stress
-lexicon=              # entries in CMUdict's form, which replace CMUdict's
-dict=                 # your own dict directory
-unknown_word="<unk>"  # its word for unknown words
-lang=                 # your own lang directory
-gmm=                  # your own trained GMM directory; needs --lang
-mfcc_config=          # conf/mfcc.conf by default
-pitch=false           # append Kaldi's pitch features for the GMM
-pitch_config=         # their options
-alignments=           # your own CTM or TextGrid alignments, to measure the syllables by
-share_with=           # the other recipe's exp/<name>, so that one network learns both languages
-network=              # the exp/<name> of a run whose network shared with this one
-arguments=0
 recipe=$(dirname "$(realpath "$0")")
-. "$recipe/../../local/acoustic_stages.sh"
+. "$recipe/../../local/recipe_options.sh"
+method=default     # what the model folder applies unless told otherwise; docs/methods.md lists the methods
+feature_set=       # one set for the thesis's two stages, such as medianP+D, in place of the whole grid
+compare_gmm=false  # report the GMM beside the network, which takes about five minutes more
+labels=            # your own stress labels: a table of utt, word_index and stress
+lexicon=           # entries in CMUdict's form, which replace CMUdict's
+path_options+=(labels lexicon)
 . "$recipe/utils/parse_options.sh"
 
 language=en context=triphone sat=true gmm_size=(--leaves 1500 --gaussians 12000)
-start_recipe labels lexicon
-. local/stages.sh
+start_recipe
 
-own_stages() {
+stress_stages() {
   stage 6 measure "Measure pitch, volume and duration" --after 4 5 --reads "$alignments" --options "compare-gmm=$compare_gmm"
   stage 7 grid "Run the thesis's two stages on every feature set" --after 6 --options "feature-set=$feature_set"
   stage 8 keywords "Fit and measure English keyword search" --after 4 5 --options "compare-gmm=$compare_gmm"
@@ -45,4 +27,4 @@ own_stages() {
   stage 10 report "Report" --after 9 --report --writes "$exp"/{RESULTS.md,report.html}
 }
 
-run_stages shared_stages own_stages
+run_stages shared_stages stress_stages

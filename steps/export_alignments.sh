@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Writes the alignments of a directory as words.ctm, phones.ctm and one TextGrid for each recording.
-# Usage: steps/get_ctm.sh [options] DATA LANG ALIGNMENTS DIR
-#  e.g.: steps/get_ctm.sh data/test data/lang exp/sat_ali_test exp/ctm/test
+# Usage: steps/export_alignments.sh [options] DATA LANG ALIGNMENTS DIR
+#  e.g.: steps/export_alignments.sh data/test data/lang exp/sat_ali_test exp/ctm/test
 set -euo pipefail
 cmd=run.py
 arguments=4

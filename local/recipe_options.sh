@@ -1,0 +1,27 @@
+# shellcheck shell=bash disable=SC2034  # The stages use these.
+# The options that both recipes have. A recipe sources this, declares its own, and calls start_recipe.
+corpus=demo           # demo, a corpus to download, or a folder
+name=                 # of the folders under data/ and exp/; the corpus's by default
+stage=0
+stop_stage=99
+nj=2
+reuse_options=true    # take the options that are not given from the earlier runs of this name
+epochs=2              # of network training; 0 for the GMM alone, without PyTorch
+more_train=()         # more training speech; may be given several times
+unseen=               # other speech to report on, never trained on
+dict=                 # your own dict directory
+unknown_word="<unk>"  # its word for unknown words
+lang=                 # your own lang directory
+gmm=                  # your own trained GMM directory; needs --lang
+mfcc_config=          # conf/mfcc.conf by default
+pitch=false           # append Kaldi's pitch features for the GMM
+pitch_config=         # their options
+alignments=           # your own CTM or TextGrid alignments, to measure syllables and tones by
+share_with=           # the other recipe's exp/<name>, so that one network learns both languages
+network=              # the exp/<name> of a run whose network shared with this one
+arguments=0
+
+# Those that name a file or folder. A recipe adds its own.
+path_options+=(corpus more-train unseen dict lang gmm mfcc-config pitch-config alignments share-with network)
+option_files+=("${BASH_SOURCE[0]}")
+. "$(dirname "${BASH_SOURCE[0]}")/acoustic_stages.sh"
