@@ -36,7 +36,7 @@ def test_speechocean_with_either_ending(tmp_path):
             scores[f"{s}0"] = {"words": [{"stress": 10}, {"stress": 5}]}
     write(tmp_path / "resource/scores.json", json.dumps(scores))
     corpus, utterances = load(tmp_path)
-    assert {name: len(own) for name, own in corpus.splits.items()} == {"train": 4, "dev": 1, "test": 1}
+    assert {name: len(split) for name, split in corpus.splits.items()} == {"train": 4, "dev": 1, "test": 1}
     assert all(os.path.exists(u.source.location) for u in utterances)  # noqa: PTH110
     assert [corpus.labels["60", index].is_correct for index in (0, 1)] == [True, False]
 
@@ -96,9 +96,9 @@ def layout(kind, folder, numbers):
     """Lists a recording for each number, and returns where the recordings belong."""
     if kind == "speechocean762":
         write(folder / "resource/scores.json", "{}")
-        for split, own in (("train", numbers[1:]), ("test", numbers[:1])):
-            write(folder / split / "wav.scp", "".join(f"{split}{i} WAVE/{n}.WAV\n" for i, n in enumerate(own)))
-            write(folder / split / "text", "".join(f"{split}{i} ONE\n" for i in range(len(own))))
+        for split, listed in (("train", numbers[1:]), ("test", numbers[:1])):
+            write(folder / split / "wav.scp", "".join(f"{split}{i} WAVE/{n}.WAV\n" for i, n in enumerate(listed)))
+            write(folder / split / "text", "".join(f"{split}{i} ONE\n" for i in range(len(listed))))
         return folder / "WAVE"
     table, header, audio = {
         "common_voice": ("validated.tsv", "client_id\tpath\tsentence", "clips"),

@@ -1,4 +1,4 @@
-"""Users' tables, as CSV, TSV or JSON lines. Every row comes back, or a problem in its place."""
+"""Users' tables, as CSV, TSV, JSON lines or a sheet. Every row comes back, or a problem in its place."""
 
 import json
 import re
@@ -86,6 +86,26 @@ def read_columns(path: Path, columns: Columns, required: Collection[str], is_key
     raise SiannError(f"{path}:1: no header; add a first line that names the columns {', '.join(required)}")
 
 
+def read_sheet(path: Path, sheet: str, columns: Columns) -> Table:
+    """One sheet of a workbook. The header is the first row that names all `columns`."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as workbook:
+            if sheet not in workbook.sheet_names:
+                raise SiannError(f"{path}: has no sheet named {sheet}; restore the file")
+            values = workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+    except CalamineError as error:
+        raise SiannError(f"{path}: is not a whole workbook ({error}); download or save it again") from None
+    rows = ((f"{path}:{sheet}:{number}", [str(value).strip() for value in row]) for number, row in enumerate(values, 1))
+    for where, header in rows:
+        table, places = _empty_table(where, header, columns)
+        if len(places) == len(columns):
+            table.rows = [(at, {name: cells[i] for name, i in places.items()}) for at, cells in rows if any(cells)]
+            return table
+    raise SiannError(f"{path}:{sheet}:1: must have the columns {', '.join(columns)}; download the current edition")
+
+
 def _column(header: list[str], patterns: tuple[str, ...]) -> int | None:
     keys = list(map(column_key, header))
     return next((place for pattern in patterns for place, key in enumerate(keys) if re.fullmatch(pattern, key)), None)
@@ -146,13 +166,13 @@ def _read_json_lines(path: Path, columns: Columns, required: Collection[str]) ->
             objects.append((where, dict(json.loads(line).items())))
         except (ValueError, AttributeError, RecursionError):
             problems.append(Problem(where, "not a whole JSON object; write one on each line"))
-    header = list(dict.fromkeys(name for _, own in objects for name in own))
+    header = list(dict.fromkeys(name for _, fields in objects for name in fields))
     table, places = _empty_table(f"{path}:1", header, columns)
     if missing := [column for column in required if column not in places]:
         raise SiannError(str(problems[0]) if problems else f"{path}:1: no object has the key {missing[0]}; add it")
     table.problems = problems
-    for where, own in objects:
-        row = {column: own.get(name) for column, name in table.names.items()}
+    for where, fields in objects:
+        row = {column: fields.get(name) for column, name in table.names.items()}
         if nested := [table.names[column] for column, value in row.items() if isinstance(value, list | dict)]:
             table.problems.append(Problem(where, f"{nested[0]} must be one string or number"))
         else:

@@ -124,8 +124,8 @@ def locate(samples: np.ndarray, group: list[int]) -> tuple[int | None, set[int]]
     changes = (spectra - spectra.mean(axis=1, keepdims=True)).reshape(len(spectra), -1).astype(float)
     products = changes @ changes.T
     power = products.diagonal()
-    own = max(group, key=power.__getitem__)
-    carriers = {*group, *np.flatnonzero(products[own] > ALIKE * np.sqrt(power * power[own])).tolist()}
+    strongest = max(group, key=power.__getitem__)
+    carriers = {*group, *np.flatnonzero(products[strongest] > ALIKE * np.sqrt(power * power[strongest])).tolist()}
     loudest = [channel for channel in sorted(carriers) if LOUDER * power[channel] >= power[list(carriers)].max()]
     return None if len(loudest) == len(power) else loudest[0], carriers
 

@@ -186,13 +186,13 @@ def _gathered(frames: Iterator[tuple[float, Any]], block_seconds: float) -> Iter
     queue, form = av.AudioFifo(), None
     for silence, frame in frames:
         rate = frame.sample_rate
-        own = rate, frame.format.name, frame.layout.name
-        if own != form or silence or queue.samples >= block_seconds * rate:
+        frame_form = rate, frame.format.name, frame.layout.name
+        if frame_form != form or silence or queue.samples >= block_seconds * rate:
             yield from _emptied(queue)
             channels, step = check_channels(frame.layout.nb_channels), round(block_seconds * check_rate(rate))
             for left in range(round(silence * rate), 0, -step):
                 yield Block(np.zeros((min(left, step), channels), np.float32), rate)
-            queue, form = queue if own == form else av.AudioFifo(), own
+            queue, form = queue if frame_form == form else av.AudioFifo(), frame_form
         frame.pts = None
         queue.write(frame)
     yield from _emptied(queue)

@@ -106,9 +106,9 @@ def _measure(padded: np.ndarray, frames: int) -> tuple[np.ndarray, np.ndarray, n
             least = amdf[t, j] if amdf[t, j] < least else least
         depth[t] = least
     for block in range(frames + 2):
-        own, total = padded[MARGIN + (block - 1) * HOP :], np.float32(0)
+        onward, total = padded[MARGIN + (block - 1) * HOP :], np.float32(0)
         for i in range(HOP):
-            total += abs(own[i])
+            total += abs(onward[i])
         blocks[block] = total
     return amdf, level, depth, blocks[:-2] + blocks[1:-1] + blocks[2:]
 

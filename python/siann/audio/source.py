@@ -100,8 +100,8 @@ def read_channels(
     for block in blocks:
         comparison.add(block)
     signals = {chosen_channel(audio, channel): centred(joined([mix(block) for block in blocks]))}
-    for own in comparison.distinct():
-        signals[own + 1] = centred(joined([widened(block, own + 1)[:, own] for block in blocks]))
+    for index in comparison.distinct():
+        signals[index + 1] = centred(joined([widened(block, index + 1)[:, index] for block in blocks]))
     return signals
 
 

@@ -74,7 +74,7 @@ def spool_for(key: Hashable, blocks: Callable[[], Iterator[np.ndarray]]) -> Spoo
     # Forks share a file's position, so each process has spools of its own.
     key = key, os.getpid()
     spool = _spools.pop(key, None)
-    while len(_spools) >= MAX_SPOOLS or sum(own.size for own in list(_spools.values())) > MAX_BYTES:
+    while len(_spools) >= MAX_SPOOLS or sum(held.size for held in list(_spools.values())) > MAX_BYTES:
         _spools.pop(next(iter(_spools)), None)
     spool = _spools[key] = spool if spool and not spool.is_spoilt else Spool(blocks())
     return spool

@@ -97,6 +97,9 @@ class Recordings:
             if is_audio_name(path.name):
                 self._by_stem[stem_of(path.name)].append(path)
 
+    def holds(self, name: str) -> bool:
+        return bool(self._by_stem.get(stem_of(name)))
+
     def claim(self, name: str, where: str) -> Source:
         found, listed = self._by_stem[stem_of(name)], Path(name.replace("\\", "/"))
         if len({path.parent for path in found}) > 1:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from types import ModuleType
 
-from siann.corpora import common_voice, demo, placenames, speechocean, suisiann
+from siann.corpora import common_voice, demo, librispeech, placenames, speechocean, suisiann, tw_dictionary
 from siann.corpora.corpus import SPLITS, Corpus, split_by, split_fairly, split_named
 from siann.corpora.download import ARCHIVES, download_corpus
 from siann.corpora.plain import read_parts, read_plain
@@ -12,7 +12,7 @@ from siann.kaldi.data import Utterance
 from siann.text.words import Language
 
 # Each has `matches(folder)` and `load(folder)`, which gives only the splits that the corpus's makers made.
-LAYOUTS = (speechocean, placenames, common_voice, suisiann)
+LAYOUTS = (speechocean, placenames, common_voice, suisiann, tw_dictionary, librispeech)
 
 
 def layout_of(folder: Path) -> ModuleType | None:
@@ -32,6 +32,9 @@ def load_corpus(name: str, language: Language, scratch: Path) -> Corpus:
         train, key = corpus.splits["train"], corpus.split_key
         if len(train) <= len(missing):
             raise_problems(corpus.left_out)
+        if key and len(set(map(key, train))) <= len(missing) < len(train):
+            note(folder, "has too few speakers to hold any out, so it is split by what is said")
+            key = None
         corpus.splits |= split_by(train, key, missing) if key else split_fairly(train, missing)
     return corpus
 

@@ -129,7 +129,7 @@ def _span_suffix(source: Source) -> str:
 def _recording_names(locations: Mapping[str, str]) -> dict[str, str]:
     """For each file, its folder and stem as listed or, where two would share those, its whole path."""
     parts = {location: Path(name.replace("\\", "/")).parts for name, location in sorted(locations.items())}
-    parts = {location: tuple(part for part in own if part not in ("/", "..")) for location, own in parts.items()}
-    short = {location: safe_id("-".join([*own[-2:-1], *map(stem_of, own[-1:])])) for location, own in parts.items()}
+    parts = {location: tuple(part for part in path if part not in ("/", "..")) for location, path in parts.items()}
+    short = {location: safe_id("-".join([*path[-2:-1], *map(stem_of, path[-1:])])) for location, path in parts.items()}
     counts = Counter(short.values())
     return {key: name if counts[name] == 1 else safe_id("-".join(parts[key])) for key, name in short.items()}

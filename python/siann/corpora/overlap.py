@@ -27,7 +27,9 @@ def keep_splits_apart(corpus: Corpus) -> None:
 
     # Only the recordings of a text that stands on both sides need to be read.
     trained = {u.text for u in corpus.splits["train"]}
-    others = [(u, split) for split, own in corpus.splits.items() if split != "train" for u in own if u.text in trained]
+    others = [
+        (u, split) for split, part in corpus.splits.items() if split != "train" for u in part if u.text in trained
+    ]
     texts, held_out, kept = {u.text for u, _ in others}, {identity(u): (u, split) for u, split in others}, []
     for utterance in corpus.splits["train"]:
         if utterance.text in texts and identity(utterance) in held_out:

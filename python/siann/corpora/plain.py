@@ -49,8 +49,8 @@ def read_plain(path: Path) -> tuple[list[Utterance], list[Problem]]:
 def read_parts(folder: Path, parts: Mapping[str, Path]) -> tuple[dict[str, list[Utterance]], list[Problem]]:
     """Subfolders that are each a corpus. Speech elsewhere in `folder` is a problem, unless one of them lists it."""
     read = {name: read_plain(path) for name, path in parts.items()}
-    problems = [problem for _, own in read.values() for problem in own]
-    listed_in = {Path(u.source.location).parent for own, _ in read.values() for u in own if not u.source.is_command}
+    problems = [problem for _, part_problems in read.values() for problem in part_problems]
+    listed_in = {Path(u.source.location).parent for part, _ in read.values() for u in part if not u.source.is_command}
     homes = {path.resolve() for path in listed_in}
     in_use = homes.union(*(home.parents for home in homes))
     others = []
