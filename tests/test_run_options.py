@@ -79,6 +79,12 @@ def test_only_a_call_that_did_work_is_remembered(call, tmp_path):
     assert call(1, "--keywords", "").used[5] == ""
 
 
+def test_a_recipe_called_by_a_relative_path_remembers_the_options_that_it_adds(call, checkout):
+    call(0, "--keywords", "new.txt")
+    done = run("egs/kws_tw/run.sh", "--stage", 1, "--stop-stage", 1, "--method", "default", cwd=checkout)
+    assert done.stdout.splitlines()[0] == "./run.sh --keywords new.txt" and "sed" not in done.stderr
+
+
 def test_a_damaged_memory_is_named(call, recipe):
     write(recipe / "exp/demo/.siann-options.json", '{"dict": 1}')
     assert ".siann-options.json: is damaged" in call(0, status=1).stderr

@@ -8,13 +8,15 @@
 # Afterwards `given_options` holds name=value for each option that was given.
 
 given_options=() options_from_config=" "
+# A recipe reads its declarations again after it has changed folder.
+options_script=$(realpath "$0")
 
 die() { options_die "$@"; }
 
 # Less the assignments that are computed, or are meant for this file.
 declared_options() {
   sed -n '/^[^#]*parse_options\.sh/q; /^arguments=/d; /^flags=/d; /=[$](/d; /^[a-z_]*=/p' \
-    ${option_files[@]+"${option_files[@]}"} "$0"
+    ${option_files[@]+"${option_files[@]}"} "$options_script"
 }
 
 options_usage() {
