@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from siann.errors import SiannError
+from siann.errors import SiannError, some_of
 from siann.files import read_lines, write_lines, write_text
 from siann.kaldi.dict_dir import Entry, read_dict_entries, read_groups
+from siann.kaldi.lexicon_fst import lexicon_fst, read_silence_model
+from siann.kaldi.topology import topology_text
 
 POSITIONS = {"_B": "begin", "_E": "end", "_I": "internal", "_S": "singleton"}
 
@@ -24,13 +26,27 @@ def base_phone(phone: str) -> str:
     return (phone[:-2] if phone[-2:] in POSITIONS else phone).rstrip("0123456789") or phone
 
 
-def write_lang_dir(dict_dir: Path, unknown_word: str, lang: Path, *, position_dependent: bool) -> None:
+def write_lang_dir(
+    dict_dir: Path,
+    unknown_word: str,
+    lang: Path,
+    *,
+    position_dependent: bool,
+    spoken_states: int = 3,
+    silent_states: int = 5,
+    silence_probability: float = 0.5,
+    share_silence: bool = False,
+    phone_table: Path | None = None,
+) -> None:
     silent, spoken = (read_groups(dict_dir / f"{kind}_phones.txt") for kind in ("silence", "nonsilence"))
     entries = read_dict_entries(dict_dir, {phone for group in silent + spoken for phone in group})
     optional = read_groups(dict_dir / "optional_silence.txt")[0][0]
     questions = read_groups(dict_dir / "extra_questions.txt") if (dict_dir / "extra_questions.txt").exists() else []
     if unknown_word not in {entry.word for entry in entries}:
         raise SiannError(f"{dict_dir}: the lexicon lacks '{unknown_word}'; add it, spoken as a noise phone")
+    if not 0 <= silence_probability < 1:
+        raise SiannError(f"--sil-prob must be at least 0 and below 1, not {silence_probability}")
+    pauses = read_silence_model(dict_dir, entries) or silence_probability
     if position_dependent:
         plain_silent, plain_spoken = sum(silent, []), sum(spoken, [])
 
@@ -46,7 +62,9 @@ def write_lang_dir(dict_dir: Path, unknown_word: str, lang: Path, *, position_de
     last_mark = max((int(e.phones[-1][1:]) for e in marked if e.phones[-1].startswith("#")), default=0) + 1
     marks = [f"#{number}" for number in range(last_mark + 1)]
     silence, nonsilence = sum(silent, []), sum(spoken, [])
-    phones = _write_symbols(lang / "phones.txt", ["<eps>", *silence, *nonsilence, *marks])
+    order = _in_order_of(phone_table, silence + nonsilence) if phone_table else silence + nonsilence
+    phones = _write_symbols(lang / "phones.txt", ["<eps>", *order, *marks])
+    silence, nonsilence = (sorted(group, key=phones.__getitem__) for group in (silence, nonsilence))
     words = _write_symbols(lang / "words.txt", ["<eps>", *sorted({e.word for e in entries}), "#0", "<s>", "</s>"])
 
     def write_phone_file(name: str, rows: Sequence[Sequence[str]], *columns: Mapping[str, object] | None) -> None:
@@ -62,8 +80,11 @@ def write_lang_dir(dict_dir: Path, unknown_word: str, lang: Path, *, position_de
     for name, members in {**lists, "optional_silence": [optional]}.items():
         write_phone_file(name, [[phone] for phone in members])
         write_lines(lang / f"phones/{name}.csl", [":".join(str(phones[phone]) for phone in members)])
-    write_phone_file("sets", silent + spoken)
-    write_phone_file("roots", [["shared", "split", *group] for group in silent + spoken], None, None)
+    roots = [["shared", "split", *group] for group in silent + spoken]
+    if share_silence:
+        roots[: len(silent)] = [["not-shared", "not-split", *silence]]
+    write_phone_file("sets", [root[2:] for root in roots])
+    write_phone_file("roots", roots, None, None)
     write_phone_file("extra_questions", questions)
     alignable = sorted({(e.word, e.word, *e.phones) for e in [*entries, Entry("<eps>", (optional,))]})
     write_phone_file("align_lexicon", alignable, words, words)
@@ -75,9 +96,25 @@ def write_lang_dir(dict_dir: Path, unknown_word: str, lang: Path, *, position_de
     write_lines(lang / "phones/wdisambig_words.int", [words["#0"]])
     write_lines(lang / "oov.txt", [unknown_word])
     write_lines(lang / "oov.int", [words[unknown_word]])
-    write_text(lang / "topo", _topology([phones[p] for p in nonsilence], [phones[p] for p in silence]))
-    write_lines(lang / "L.txt", _lexicon_fst(entries, [optional]))
-    write_lines(lang / "L_disambig.txt", [*_lexicon_fst(marked, [optional, marks[-1]]), "1 1 #0 #0"])
+    topology = topology_text(
+        [phones[p] for p in nonsilence], spoken_states, [phones[p] for p in silence], silent_states
+    )
+    write_text(lang / "topo", topology)
+    write_lines(lang / "L.txt", lexicon_fst(entries, optional, pauses))
+    write_lines(lang / "L_disambig.txt", lexicon_fst(marked, optional, pauses, marks[-1]))
+
+
+def _in_order_of(table: Path, phones: Sequence[str]) -> list[str]:
+    """So that a model that was trained with the table can use the new lang directory."""
+    numbers = {name: number for name, number in read_symbols(table).items() if number and not name.startswith("#")}
+    if odd := sorted(numbers.keys() ^ set(phones)):
+        raise SiannError(
+            f"{table}: it and the dict directory differ in {some_of(odd)}; "
+            "give them the same phones, and the same --position-dependent-phones"
+        )
+    if sorted(numbers.values()) != list(range(1, len(numbers) + 1)):
+        raise SiannError(f"{table}: its phones must be numbered from 1, without gaps")
+    return sorted(phones, key=numbers.__getitem__)
 
 
 def _write_symbols(path: Path, symbols: Sequence[str]) -> dict[str, int]:
@@ -105,36 +142,6 @@ def _disambiguate(entries: Sequence[Entry]) -> list[Entry]:
             entry = entry._replace(phones=(*entry.phones, f"#{used[entry.phones]}"))
         marked.append(entry)
     return marked
-
-
-def _lexicon_fst(entries: Sequence[Entry], silence: Sequence[str]) -> Iterator[str]:
-    """State 1 lies between words, and state 2 begins the silence that follows half of them."""
-    half = math.log(2)
-    yield from (f"0 1 <eps> <eps> {half}", f"0 2 <eps> <eps> {half}", "1")
-    fresh = 3
-    for word, phones, probability in [Entry("<eps>", tuple(silence)), *entries]:
-        state, cost = (2 if word == "<eps>" else 1), -math.log(probability)
-        endings = [(1, 0.0)] if word == "<eps>" else [(1, half), (2, half)]
-        for phone in phones[:-1]:
-            yield f"{state} {fresh} {phone} {word} {cost}"
-            state, fresh, word, cost = fresh, fresh + 1, "<eps>", 0.0
-        for target, extra in endings:
-            yield f"{state} {target} {phones[-1]} {word} {cost + extra}"
-
-
-def _topology(spoken: Sequence[int], silent: Sequence[int]) -> str:
-    def entry(phones: Sequence[int], states: Sequence[Mapping[int, float]]) -> str:
-        lines = ["<TopologyEntry>", "<ForPhones>", " ".join(map(str, phones)), "</ForPhones>"]
-        for state, arcs in enumerate(states):
-            transitions = " ".join(f"<Transition> {target} {probability}" for target, probability in arcs.items())
-            lines.append(f"<State> {state} <PdfClass> {state} {transitions} </State>")
-        return "\n".join([*lines, f"<State> {len(states)} </State>", "</TopologyEntry>\n"])
-
-    left_to_right = [{state: 0.75, state + 1: 0.25} for state in range(3)]
-    # Silence has no order inside it, so its middle states all reach one another.
-    inner = dict.fromkeys(range(1, 5), 0.25)
-    silence = [dict.fromkeys(range(4), 0.25), inner, inner, inner, {4: 0.75, 5: 0.25}]
-    return f"<Topology>\n{entry(spoken, left_to_right)}{entry(silent, silence)}</Topology>\n"
 
 
 def write_phone_loop(lang: Path, sequences: Iterable[Sequence[str]] | None, target: Path) -> None:

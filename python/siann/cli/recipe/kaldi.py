@@ -34,10 +34,30 @@ def subset_data(
 
 
 @app.command()
-def write_lang(dict_dir: Path, unknown_word: str, lang: Path, position_dependent: Switch = Switch.true) -> None:
+def write_lang(
+    dict_dir: Path,
+    unknown_word: str,
+    lang: Path,
+    position_dependent_phones: Switch = Switch.true,
+    num_nonsil_states: Annotated[int, typer.Option(min=1)] = 3,
+    num_sil_states: Annotated[int, typer.Option(min=1)] = 5,
+    sil_prob: float = 0.5,
+    share_silence_phones: Switch = Switch.false,
+    phone_symbol_table: Path | None = None,
+) -> None:
     from siann.kaldi.lang import write_lang_dir
 
-    write_lang_dir(dict_dir, unknown_word, lang, position_dependent=bool(position_dependent))
+    write_lang_dir(
+        dict_dir,
+        unknown_word,
+        lang,
+        position_dependent=bool(position_dependent_phones),
+        spoken_states=num_nonsil_states,
+        silent_states=num_sil_states,
+        silence_probability=sil_prob,
+        share_silence=bool(share_silence_phones),
+        phone_table=phone_symbol_table,
+    )
 
 
 @app.command()
