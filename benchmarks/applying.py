@@ -29,11 +29,11 @@ def rows_of(timing: Timing) -> list[dict[str, str]]:
 
 def write_keywords(bench: Bench, count: int) -> list[str]:
     """The test speech's commonest words, then the training speech's."""
-    words = [
+    commonest = [
         *commonest_words(bench.test, English(), count),
         *commonest_words([*bench.splits["train"], *bench.splits["test"]], English(), count),
     ]
-    words = [word.lower() for word in dict.fromkeys(words)]
+    words = list(dict.fromkeys(keyword.text.lower() for keyword in commonest))
     words = [*words, *(f"{a} {b}" for a, b in zip(words, words[1:], strict=False))][:count]
     write_lines(bench.ours / f"keywords{count}", words)
     return words

@@ -28,7 +28,7 @@ start_recipe() {
   settle_options "$caller"
   [[ -z $gmm || -n $lang ]] || die "--gmm needs --lang, the lang directory that the model was trained with"
 
-  data=data/$name exp=exp/$name
+  data=data/$name exp=exp/$name dictionary=${lang:-$dict}
   mfcc_config=${mfcc_config:-conf/mfcc.conf}
   splits=(train dev test)
   systems=(gmm)
@@ -67,12 +67,12 @@ check_options() {
       "${words[0]}" --test-only "${words[@]:1}" JOB=1:1 test.log true || die "$setting is '${!setting}'; correct cmd.sh"
     fi
   done
-  for setting in keywords feature_set dict unknown_word lang gmm mfcc_config pitch pitch_config alignments lattices \
-    share_with network; do
+  for setting in keywords feature_set dict unknown_word lang prosody gmm mfcc_config pitch pitch_config alignments \
+    lattices share_with network; do
     if [ -n "${!setting:-}" ]; then given+=("--${setting//_/-}=${!setting}"); fi
   done
   if [[ $stage -gt 0 && -f $data/train/wav.scp ]]; then given+=("--prepared=$data/train"); fi
-  siann-recipe check-options "${given[@]}" -- "$language" "$method"
+  siann-recipe check-options "${given[@]}" -- "$job" "$language" "$method"
 }
 
 # Runs a Python stage whose workers share one model, as one job that must fit on one machine.
@@ -98,18 +98,19 @@ stage_corpus() {
   # Their relative paths, and downloads/, count from the recipe's real folder.
   cd -P .recipe || exit
   siann-recipe prepare-corpus --nj "$nj" "${more_train[@]/#/--more-train=}" ${unseen:+--unseen "$unseen"} \
-    ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} ${dict:+--keep-text} ${lang:+--keep-text} \
+    ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} ${dictionary:+--dict "$dictionary"} \
+    ${prosody:+--prosody "$prosody"} \
     "$language" "$corpus" "$private/$data" 2>&1 | while IFS= read -r line; do echo "${line//"$private/"/}" >&2; done
   cd "$private" || exit
   # On a rerun, stage 1 would find a lexicon of other words only after this stage had cleared the reports.
-  if [[ -n $lang$dict && -f .recipe/$exp/stages/1.json ]]; then
+  if [[ -n $dictionary && -f .recipe/$exp/stages/1.json ]]; then
     stage_lang
-    rm -r "$data/lang"
+    rm -rf "$data"/{lang,missing_words.txt}
   fi
 }
 
 stage_lang() {
-  if [[ -z $dict && -z $lang ]]; then
+  if [ -z "$dictionary" ]; then
     siann-recipe prepare-dict ${lexicon:+--lexicon "$lexicon"} "$language" "$data/dict" "${splits[@]/#/$data/}"
   fi
   if [ -n "$lang" ]; then
@@ -120,7 +121,7 @@ stage_lang() {
     utils/prepare_lang.sh --position-dependent-phones false "${dict:-$data/dict}" "$unknown_word" \
       "$data/local/lang" "$data/lang"
   fi
-  siann-recipe check-vocabulary "$data/lang" "$data/train" "${lang:-${dict:-$data/dict}}"
+  siann-recipe check-vocabulary "$data/lang" "${dictionary:-$data/dict}" "$data/missing_words.txt" "${splits[@]/#/$data/}"
 }
 
 stage_features() {
@@ -147,7 +148,7 @@ stage_gmm() {
 }
 
 stage_align() {
-  local split aligned
+  local split aligned reading=(--language "$language")
   for split in "${splits[@]}"; do
     aligned=$exp/kaldi/final
     if [ "$split" != train ]; then
@@ -156,13 +157,14 @@ stage_align() {
     fi
     steps/export_alignments.sh --cmd "$train_cmd" "$data/$split" "$data/lang" "$aligned" "$exp/ali/$split"
   done
-  siann import --language "$language" --lang "$data/lang" --mfcc-config "$exp/mfcc/train/mfcc.conf" \
+  if [ -n "$dictionary" ]; then reading=(${prosody:+--prosody "$prosody"}); fi
+  siann import "${reading[@]}" --lang "$data/lang" --mfcc-config "$exp/mfcc/train/mfcc.conf" \
     "$exp/kaldi/final" "$exp/gmm/acoustic"
 }
 
 stage_network() {
   steps/prepare_network.sh --cmd "$train_cmd" --lexicon "${lexicon:+$(linked lexicon "$lexicon")}" \
-    --labels "$data/labels.tsv" --language "$language" \
+    --labels "$data/labels.tsv" --model "$exp/gmm/acoustic" \
     "$data/train" "$data/lang" "$exp/kaldi/final" "$exp/ali/train" "$exp/network/examples"
   if [ "$final" = gmm ]; then
     echo "  --epochs is 0, so no network is trained; the examples are there for --share-with" >&2
@@ -174,5 +176,6 @@ stage_network() {
       --checkpoint ".recipe/$exp/network/training/.checkpoint.pt" "$exp/network/training" "$exp/network/examples" \
       ${share_with:+"$(linked shared_examples "$share_with/network/examples")"}
   fi
-  siann-recipe import-network "${network:-$exp}/network/training" "$exp/network/examples" "$exp/network/acoustic"
+  siann-recipe import-network "${network:-$exp}/network/training" "$exp/network/examples" "$exp/gmm/acoustic" \
+    "$exp/network/acoustic"
 }

@@ -7,6 +7,7 @@ set -euo pipefail
 cmd=run.py
 acoustic_scale=0.2
 hypotheses=10
+model=tw  # the model folder whose phones these are
 penalties="-1 0 1 2"
 arguments=5
 . utils/parse_options.sh
@@ -25,4 +26,4 @@ for penalty in "${penalty_list[@]}"; do
     lattice-to-nbest --acoustic-scale="$acoustic_scale" --n="$hypotheses" ark:- ark:- \| nbest-to-linear ark:- ark:- \| \
     ali-to-phones --write-lengths "$hmm/final.mdl" ark:- "ark,t:$dir/nbest_${penalty}_JOB"
 done
-siann-recipe score-nbest -- "$data" "$ctm" "$lattices" "$dir" "${penalty_list[@]}"
+siann-recipe score-nbest -- "$model" "$data" "$ctm" "$lattices" "$dir" "${penalty_list[@]}"

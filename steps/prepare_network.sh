@@ -2,12 +2,12 @@
 # Makes a network's training examples, and its HMM: three context-independent states a phone, since the network
 # hears the context itself.
 # Usage: steps/prepare_network.sh [options] DATA LANG ALIGNMENTS CTM_DIR DIR
-#  e.g.: steps/prepare_network.sh --language tw data/train data/lang exp/lda exp/ctm/train exp/examples
+#  e.g.: steps/prepare_network.sh --model tw data/train data/lang exp/lda exp/ctm/train exp/examples
 set -euo pipefail
 cmd=run.py
-language=en
+model=en  # the model folder that reads the transcripts
 labels=   # stress labels
-lexicon=  # entries in CMUdict's form
+lexicon=  # more entries for it
 arguments=5
 . utils/parse_options.sh
 data=$1 lang=$2 source=$3 ctm=$4 dir=$5
@@ -24,6 +24,6 @@ $cmd "$dir/log/states.log" \
   train-transitions "$scratch/flat.mdl" "ark:$scratch/ali.ark" "$dir/final.mdl" \&\& \
   ali-to-pdf "$dir/final.mdl" "ark:$scratch/ali.ark" "ark:$dir/states.ark"
 $cmd "$dir/log/examples.log" siann-recipe write-examples ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} \
-  "$language" "$data" "$ctm" "$dir"
+  "$model" "$data" "$ctm" "$dir"
 grep '^  ' "$dir/log/examples.log" >&2
 rm "$dir/states.ark"

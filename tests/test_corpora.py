@@ -72,7 +72,7 @@ def test_common_voice_is_split_by_speaker_and_keeps_every_reading(tmp_path):
     # A release holds more clips that are not validated than clips that are.
     for i in range(50):
         write(tmp_path / f"cv/clips/{i}.mp3", wav_bytes(voiced([150] * 3200)))
-    options = {"more_train": [], "unseen": None, "labels": None, "keep_text": False, "jobs": 1}
+    options = {"more_train": [], "unseen": None, "labels": None, "users": None, "jobs": 1}
     prepare_corpus(str(tmp_path / "cv"), Taiwanese(), tmp_path / "data", **options)
     splits = [read_utterances(tmp_path / "data" / name) for name in ("train", "dev", "test")]
     assert sorted(u.text for split in splits for u in split) == sorted([*sentences.values()] * 7)
@@ -209,7 +209,7 @@ def test_speech_of_another_split_is_not_trained_on(tmp_path):
         write(tmp_path / f"corpus/{name}.wav", wav_bytes(voiced(np.full(8000, hz))))
         write(tmp_path / f"corpus/{name}.txt", "公園")
     options = {"more_train": [], "unseen": None, "labels": None}
-    prepare_corpus(str(tmp_path / "corpus"), Taiwanese(), tmp_path / "data", **options, keep_text=False, jobs=1)
+    prepare_corpus(str(tmp_path / "corpus"), Taiwanese(), tmp_path / "data", **options, users=None, jobs=1)
     ids = {split: [u.id for u in read_utterances(tmp_path / "data" / split)] for split in ("train", "dev", "test")}
     assert ids == {"train": ["a", "c"], "dev": ["d"], "test": ["copy"]}
     assert "'b' is also in test" in (tmp_path / "data/left_out.txt").read_text()

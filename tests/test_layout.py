@@ -37,4 +37,6 @@ def test_the_commands_that_apply_a_model_load_no_training_or_evaluation():
     modules = "siann.cli.main, siann.cli.spot, siann.cli.stress, siann.cli.align, siann.cli.pitch"
     loaded = run(ROOT / ".env/bin/python", "-c", f"import sys, {modules}; print(*sys.modules)").stdout.split()
     assert "siann.kws.spotter" in loaded
-    assert [name for name in loaded if name.startswith(("siann.training", "siann.evaluation", "sklearn", "torch"))] == []
+    assert [
+        name for name in loaded if name.startswith(("siann.training", "siann.evaluation", "sklearn", "torch"))
+    ] == []

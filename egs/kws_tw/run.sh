@@ -14,7 +14,7 @@ lattices=       # your own phone lattices from --gmm: a folder with dev/ and tes
 path_options+=(keywords lattices)
 . "$recipe/utils/parse_options.sh"
 
-language=tw context=biphone sat=false gmm_size=(--leaves 800 --gaussians 8000)
+job=kws language=tw prosody='' context=biphone sat=false gmm_size=(--leaves 800 --gaussians 8000)
 start_recipe
 
 keyword_stages() {

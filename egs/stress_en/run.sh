@@ -15,7 +15,7 @@ lexicon=           # entries in CMUdict's form, which replace CMUdict's
 path_options+=(labels lexicon)
 . "$recipe/utils/parse_options.sh"
 
-language=en context=triphone sat=true gmm_size=(--leaves 1500 --gaussians 12000)
+job=stress language=en prosody=stress context=triphone sat=true gmm_size=(--leaves 1500 --gaussians 12000)
 start_recipe
 
 stress_stages() {

@@ -66,3 +66,10 @@ def read_json(path: StrPath) -> Any:
 
 def write_json(path: StrPath, value: Any) -> None:
     write_text(path, json.dumps(value, ensure_ascii=False, default=lambda array: array.tolist()) + "\n")
+
+
+class Attachment:
+    """A file that a model folder holds as it is, such as a network or a lexicon."""
+
+    def __init__(self, name: str, content: bytes) -> None:
+        self.name, self.content = name, content

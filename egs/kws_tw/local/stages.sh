@@ -29,7 +29,7 @@ stage_lattices() {
         steps/decode_phones.sh --nj "$nj" --cmd "$decode_cmd" --acoustic-scale "$scale" \
           "$exp/$system/graph" "$hmm" "$exp/$system/acoustic" "$data/$split" "$decoded"
       fi
-      steps/get_nbest.sh --cmd "$decode_cmd" --acoustic-scale "$scale" \
+      steps/get_nbest.sh --cmd "$decode_cmd" --acoustic-scale "$scale" --model "$exp/$system/acoustic" \
         "$data/$split" "$hmm" "$decoded" "$exp/ali/$split" "$exp/$system/nbest_$split"
     done
   done
@@ -38,7 +38,7 @@ stage_lattices() {
 stage_verifiers() {
   local aligned=$exp/ali
   if [ -n "$alignments" ]; then aligned=$(linked alignments "$alignments"); fi
-  python_job tone fit-tone "$data" "$aligned" "$exp/tone"
+  python_job tone fit-tone "$exp/gmm/acoustic" "$data" "$aligned" "$exp/tone"
   for system in "${systems[@]}"; do
     python_job "fit_$system" fit-keywords --tone "$exp/tone" --nbest "$exp/$system/nbest_dev" \
       "$exp/$system/acoustic" "$data/dev" "$exp/$system/model"

@@ -1,7 +1,6 @@
 """Aligning a transcript with its recording, where either may hold more than the other."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -11,14 +10,14 @@ from siann.acoustic.anchors import stretch_bands
 from siann.acoustic.banded import BLOCK_FRAMES, banded_path
 from siann.acoustic.emissions import ANY_SPEECH, Emissions
 from siann.acoustic.gaps import believed, untranscribed, with_confidences, word_evidence
-from siann.acoustic.model import AcousticModel, Scorer
+from siann.acoustic.model import AcousticModel
+from siann.acoustic.scorer import Scorer
 from siann.acoustic.transcript_graph import TranscriptGraph
 from siann.audio.source import SAMPLE_RATE, Audio, read_channels
 from siann.errors import SiannError
 from siann.files import StrPath
-from siann.kaldi.lang import base_phone
 from siann.kaldi.timings import Interval
-from siann.text.languages import load_language
+from siann.text.languages import language_of
 from siann.text.words import Transcript
 
 MAX_SECONDS = 3600
@@ -76,14 +75,14 @@ class Aligner:
 
     def __init__(self, model: StrPath | AcousticModel = "en", *, lexicon: StrPath | None = None) -> None:
         self.model = model if isinstance(model, AcousticModel) else AcousticModel(model)
-        self.language = load_language(self.model.language, lexicon)
-        self._pause_pdfs = np.array(self.model.hmm.pause_pdfs(self.language.phones))
+        self.language = language_of(self.model.inventory, lexicon)
+        self._pause_pdfs = np.array(self.model.phones.pause_pdfs)
 
     def align(
         self, audio: Audio, text: str, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None
     ) -> Alignment:
         transcript = self.transcript(text)
-        features = self.model.scorer.features(self.read(audio, transcript, sample_rate=sample_rate, channel=channel)[1])
+        features = self.model.features(self.read(audio, transcript, sample_rate=sample_rate, channel=channel)[1])
         (alignment,) = self.align_speaker([(features, transcript)])
         if not alignment.matches:
             raise SiannError("; ".join(alignment.problems()))
@@ -110,7 +109,7 @@ class Aligner:
         signals = read_channels(audio, sample_rate=sample_rate, max_seconds=MAX_SECONDS, channel=channel)
 
         def evidence(channel: int | None) -> float:
-            return self.align_speaker([(self.model.scorer.features(signals[channel]), transcript)])[0].evidence
+            return self.align_speaker([(self.model.features(signals[channel]), transcript)])[0].evidence
 
         channel = max(signals, key=evidence) if len(signals) > 1 else next(iter(signals))
         return channel, signals[channel]
@@ -119,15 +118,15 @@ class Aligner:
         """Features and text of one speaker's recordings. A GMM normalises over them all, and adapts if it can."""
         if not recordings:
             return []
-        features = [own for own, _ in recordings]
-        graphs = [TranscriptGraph(own, self.model.hmm, self.model.scorer.filler_cost) for _, own in recordings]
+        features = [frames for frames, _ in recordings]
+        graphs = [TranscriptGraph(transcript, self.model, with_gaps=True) for _, transcript in recordings]
 
         def align_all(scorer: Scorer) -> list[Alignment]:
             return [
                 self._search(
-                    scorer.score(own, np.union1d(graph.pdfs[graph.pdfs >= 0], self._pause_pdfs)).loglikes, graph
+                    scorer.score(frames, np.union1d(graph.pdfs[graph.pdfs >= 0], self._pause_pdfs)).loglikes, graph
                 )
-                for own, graph in zip(features, graphs, strict=True)
+                for frames, graph in zip(features, graphs, strict=True)
             ]
 
         alignments = align_all(scorer := self.model.scorer.for_speaker(features))
@@ -143,12 +142,11 @@ class Aligner:
 
     def align_scores(self, loglikes: np.ndarray, transcript: Transcript, *, forced: bool = False) -> Alignment:
         """From the log-likelihoods of all pdfs."""
-        cost = None if forced else self.model.scorer.filler_cost
-        return self._search(loglikes, TranscriptGraph(transcript, self.model.hmm, cost))
+        return self._search(loglikes, TranscriptGraph(transcript, self.model, with_gaps=not forced))
 
     def _search(self, loglikes: np.ndarray, graph: TranscriptGraph) -> Alignment:
-        cost = self.model.scorer.filler_cost
-        emissions = Emissions(loglikes, self._pause_pdfs, self.model.scorer)
+        cost = self.model.scoring.filler_cost
+        emissions = Emissions(loglikes, self._pause_pdfs, self.model.scoring)
         states, deficits = banded_path(graph.trellis, emissions, self._bands(loglikes, graph))
         if not len(states):
             return Alignment(graph.words(states), [], -np.inf, np.full(len(loglikes), -1), np.zeros(len(loglikes)))
@@ -166,19 +164,8 @@ class Aligner:
     def _bands(self, loglikes: np.ndarray, graph: TranscriptGraph) -> np.ndarray:
         if len(loglikes) * len(graph.pdfs) < UNBANDED_SIZE:
             return np.tile([0, len(graph.pdfs)], (-(-len(loglikes) // BLOCK_FRAMES), 1))
-        numbers = {phone: number for number, phone in enumerate(self.language.phones)}
-        return graph.first_states[
-            stretch_bands(self._phone_of_pdf[loglikes.argmax(axis=1)], graph.transcript, numbers) + (0, 1)
-        ]
-
-    @cached_property
-    def _phone_of_pdf(self) -> np.ndarray:
-        """Its number among the language's phones, or -1 for a pause."""
-        hmm, numbers = self.model.hmm, {phone.casefold(): number for number, phone in enumerate(self.language.phones)}
-        phones = np.full(hmm.pdf_count, -1)
-        for phone, _, pdf, _ in hmm.transitions:
-            phones[pdf] = numbers.get(base_phone(hmm.phones[phone]).casefold(), -1)
-        return phones
+        heard = self.model.phones.phone_of_pdf[loglikes.argmax(axis=1)]
+        return graph.first_states[stretch_bands(heard, graph.transcript, self.model.inventory.numbers) + (0, 1)]
 
 
 def align(

@@ -11,10 +11,10 @@ from siann.kaldi.data import by_speaker, read_utterances
 
 def write_loglikes(model: Path, data: Path) -> None:
     """To standard output. A GMM normalises by speaker, as Kaldi's own decoding does."""
-    unadapted = AcousticModel(model).scorer
+    acoustic = AcousticModel(model)
     with kaldi_native_io.FloatMatrixWriter("ark:-") as writer:
         for utterances in by_speaker(read_utterances(data, needs_text=False)).values():
-            features = [unadapted.features(read_audio(utterance.source)) for utterance in utterances]
-            scorer = unadapted.for_speaker(features)
-            for utterance, own in zip(utterances, features, strict=True):
-                writer.write(utterance.id, scorer.score(own).loglikes)
+            features = [acoustic.features(read_audio(utterance.source)) for utterance in utterances]
+            scorer = acoustic.scorer.for_speaker(features)
+            for utterance, frames in zip(utterances, features, strict=True):
+                writer.write(utterance.id, scorer.score(frames).loglikes)

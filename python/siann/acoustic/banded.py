@@ -37,7 +37,7 @@ def banded_path(
     blocks' edges are kept; each block is searched again on the way back.
     """
     arc_edges, skip_edges = (
-        np.searchsorted(own["target"], np.arange(len(trellis.columns) + 1)) for own in (trellis.arcs, trellis.skips)
+        np.searchsorted(arcs["target"], np.arange(len(trellis.columns) + 1)) for arcs in (trellis.arcs, trellis.skips)
     )
 
     def search(block: int, entering: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -5,7 +5,7 @@ Every score is a deficit: how far it falls short of the frame's best pdf, on the
 
 import numpy as np
 
-from siann.acoustic.model import Scorer
+from siann.model.acoustic import Scoring
 
 # Stand-ins for pdfs, which index the last columns: speech of any kind, speech or pause, a gap's first and last
 # frame, and any pause.
@@ -21,10 +21,10 @@ STEADY_STEP, STEADY_STEPS, STEADY_COST = 20, 5, 0.5
 
 
 class Emissions:
-    def __init__(self, loglikes: np.ndarray, pause_pdfs: np.ndarray, scorer: Scorer) -> None:
-        self._loglikes, self._scale, self._cost = loglikes, np.float32(scorer.scale), np.float32(scorer.filler_cost)
+    def __init__(self, loglikes: np.ndarray, pause_pdfs: np.ndarray, scoring: Scoring) -> None:
+        self._loglikes, self._scale, self._cost = loglikes, np.float32(scoring.scale), np.float32(scoring.filler_cost)
         self._best, self._pause_pdfs = loglikes.max(axis=1), pause_pdfs
-        pause = (loglikes[:, pause_pdfs].max(axis=1) - self._best) * self._scale * scorer.pause_weight
+        pause = (loglikes[:, pause_pdfs].max(axis=1) - self._best) * self._scale * scoring.pause_weight
         self._is_noise = self._steady_frames() & (pause < 0)
         pause[self._is_noise] = 0
         self.filler = np.maximum(pause, -self._cost)
@@ -53,8 +53,8 @@ class Emissions:
         if steps < STEADY_STEPS:
             return is_steady
         loglikes, best = (
-            own[: steps * STEADY_STEP].reshape(steps, STEADY_STEP, -1).mean(axis=1)
-            for own in (self._loglikes, self._best)
+            scores[: steps * STEADY_STEP].reshape(steps, STEADY_STEP, -1).mean(axis=1)
+            for scores in (self._loglikes, self._best)
         )
         means = np.lib.stride_tricks.sliding_window_view(loglikes - best, STEADY_STEPS, axis=0).mean(axis=2)
         means[:, self._pause_pdfs] = -np.inf

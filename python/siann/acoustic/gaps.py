@@ -41,10 +41,10 @@ class _Run(NamedTuple):
 
 def word_evidence(words: Sequence[AlignedWord], deficits: np.ndarray, filler: np.ndarray) -> list[float]:
     """From each frame's deficit on the path, and the filler's."""
-    own, filled = (np.append(0, np.cumsum(frames, dtype=float)).tolist() for frames in (deficits, filler))
+    spoken, filled = (np.append(0, np.cumsum(frames, dtype=float)).tolist() for frames in (deficits, filler))
     evidence = []
     for word in words:
-        phones = [(own[b] - own[a], filled[b] - filled[a], b - a) for a, b in pairwise(word.bounds)]
+        phones = [(spoken[b] - spoken[a], filled[b] - filled[a], b - a) for a, b in pairwise(word.bounds)]
         gain = PER_GAIN * sum(deficit - fill for deficit, fill, _ in phones)
         fit = sum(PER_PHONE + PER_MEAN_DEFICIT * max(deficit / frames, WORST_PHONE) for deficit, _, frames in phones)
         # An unknown word takes any speech, as a gap does, and is as suspect if it takes more than its letters need.
@@ -85,10 +85,10 @@ def with_confidences(
     words: Sequence[AlignedWord], evidence: Sequence[float], is_left: np.ndarray
 ) -> Iterator[AlignedWord]:
     """`is_left` marks the speech that no word takes. A wrong word often takes only the part that suits it."""
-    for word, own in zip(words, evidence, strict=True):
+    for word, support in zip(words, evidence, strict=True):
         if word.bounds:
             left = np.count_nonzero(is_left[max(0, word.bounds[0] - NEARBY_FRAMES) : word.bounds[-1] + NEARBY_FRAMES])
-            log_odds = CONFIDENCE_BIAS + PER_EVIDENCE * own + PER_FRAME_LEFT_NEARBY * left
+            log_odds = CONFIDENCE_BIAS + PER_EVIDENCE * support + PER_FRAME_LEFT_NEARBY * left
             word = replace(word, confidence=(1 + math.tanh(log_odds / 2)) / 2 if word.pronunciation else UNCHECKED)
         yield word
 

@@ -11,8 +11,8 @@ from siann.acoustic.aligned import AlignedWord
 from siann.audio.windows import FRAME_SECONDS, HOP
 from siann.errors import SiannError
 from siann.kaldi.timings import Interval, Tiers, between, letters_of
-from siann.text.phone_sets import PhoneSet, phone_set_of
-from siann.text.words import MAX_PRONUNCIATIONS, Pronunciation, Word, phones_of
+from siann.text.inventory import split_symbol
+from siann.text.words import MAX_PRONUNCIATIONS, Language, Pronunciation, Word, phones_of
 
 # What aligners write for noise and for words they do not know, as in <unk>, [laughter], {NS} and !SIL.
 _TAG = re.compile(r"[<\[{!].*")
@@ -24,7 +24,7 @@ MIN_SOUND_SHARE = 0.5
 ROUNDING_FRAMES = 2
 
 
-def words_from_tiers(words: Sequence[Word], tiers: Tiers) -> list[AlignedWord]:
+def words_from_tiers(words: Sequence[Word], tiers: Tiers, language: Language) -> list[AlignedWord]:
     """Gives each word of a transcript another aligner's times.
 
     A word that the aligner left out, did not know or gave other syllables has no pronunciation. An alignment with
@@ -36,20 +36,20 @@ def words_from_tiers(words: Sequence[Word], tiers: Tiers) -> list[AlignedWord]:
     for one, other in itertools.pairwise(tiers.words):
         if other.start < (one.start + one.end) / 2:
             raise SiannError(f"'{one.label}' and '{other.label}' overlap in its alignment; give each speaker a segment")
-    phone_set = phone_set_of(phones_of(known[0].pronunciations[0])[0])
+    tokens = {word.token for word in known}
     aligned: list[AlignedWord] = []
     unnamed: list[Interval] = []
     place = 0
     while place < len(tiers.words):
         interval = tiers.words[place]
-        if _TAG.fullmatch(interval.label) or not letters_of(interval.label):
+        if interval.label not in tokens and (_TAG.fullmatch(interval.label) or not letters_of(interval.label)):
             unnamed.append(interval)
             place += 1
             continue
-        first, last, end = _find(words, len(aligned), tiers, place, phone_set)
+        first, last, end = _find(words, len(aligned), tiers, place, language)
         aligned += _passed_over(words[len(aligned) : first], unnamed, interval.start)
         span = Interval(interval.start, tiers.words[end - 1].end, interval.label)
-        aligned += _pair(words[first:last], span, _phones(tiers, span, phone_set), phone_set.vowels)
+        aligned += _pair(words[first:last], span, _phones(tiers, span, language), language.inventory.nuclei)
         place, unnamed = end, []
     aligned += _passed_over(words[len(aligned) :], unnamed, tiers.words[-1].end if tiers.words else 0.0)
     if (paired := sum(bool(word.pronunciation) for word in aligned)) < MIN_PAIRED_SHARE * len(known):
@@ -69,13 +69,15 @@ def check_times(words: Sequence[AlignedWord], samples: np.ndarray) -> None:
         raise SiannError(f"most of its sound lies outside its words: {ends}; check the alignment's frame shift")
 
 
-def _find(words: Sequence[Word], first: int, tiers: Tiers, place: int, phone_set: PhoneSet) -> tuple[int, int, int]:
+def _find(words: Sequence[Word], first: int, tiers: Tiers, place: int, language: Language) -> tuple[int, int, int]:
     """The next words, from and up to, that the intervals from `place` spell, and where those intervals end.
 
     Aligners cut words in their own ways: `well-known` may be one or two, and so may `John's`.
     """
     interval, heard = tiers.words[place], None
     for start in range(first, len(words)):
+        if interval.label == words[start].token:
+            return start, start + 1, place + 1
         written, labelled, last, end = letters_of(words[start].text), letters_of(interval.label), start + 1, place + 1
         while written and written != labelled:
             if labelled.startswith(written) and last < len(words):
@@ -84,23 +86,23 @@ def _find(words: Sequence[Word], first: int, tiers: Tiers, place: int, phone_set
                 labelled, end = labelled + letters_of(tiers.words[end].label), end + 1
             else:
                 break
-        if written == labelled:
+        if written and written == labelled:
             return start, last, end
         # One word may have several spellings, as in Han characters and Tâi-lô.
-        heard = heard or tuple(phone.label for phone in _phones(tiers, interval, phone_set))
+        heard = heard or tuple(phone.label for phone in _phones(tiers, interval, language))
         if heard in map(phones_of, words[start].pronunciations):
             return start, start + 1, place + 1
     expected = f"where its transcript has '{words[first].text}'" if first < len(words) else "after its transcript's end"
     raise SiannError(f"its alignment has '{interval.label}' at {interval.start:.2f} s, {expected}; align this text")
 
 
-def _phones(tiers: Tiers, word: Interval, phone_set: PhoneSet) -> list[Interval]:
+def _phones(tiers: Tiers, word: Interval, language: Language) -> list[Interval]:
     phones = []
     for phone in between(tiers.phones, word.start, word.end):
-        if phone.label.lower() in NOISE_PHONES:
-            return []
-        if not (names := phone_set.read(phone.label)):
-            raise SiannError(f"its alignment has the phone '{phone.label}'; the phones must be {phone_set.name}")
+        if not (names := language.read_phone(phone.label)):
+            if split_symbol(phone.label).phone.lower() in NOISE_PHONES:
+                return []
+            raise SiannError(f"its alignment has the phone '{phone.label}'; the phones must be {language.phone_set}")
         step = (phone.end - phone.start) / len(names)
         phones += [Interval(phone.start + i * step, phone.start + (i + 1) * step, name) for i, name in enumerate(names)]
     return phones
@@ -119,9 +121,9 @@ def _pair(
     heard, best, likest = [phone.label for phone in phones], None, 0.0
     choice: tuple[Pronunciation, ...]
     for choice in itertools.islice(itertools.product(*(word.pronunciations for word in words)), MAX_PRONUNCIATIONS):
-        own = phones_of(sum(choice, ()))
-        likeness = 1.0 if list(own) == heard else SequenceMatcher(None, own, heard).ratio()
-        if likeness >= MIN_LIKENESS and likeness > likest and (times := _phone_times(own, phones, vowels)):
+        written = phones_of(sum(choice, ()))
+        likeness = 1.0 if list(written) == heard else SequenceMatcher(None, written, heard).ratio()
+        if likeness >= MIN_LIKENESS and likeness > likest and (times := _phone_times(written, phones, vowels)):
             best, likest = (choice, _frames(times)), likeness
     if best is None:
         return [AlignedWord(word, (), _frames(span[:2])) for word in words]
@@ -133,13 +135,13 @@ def _pair(
     ]
 
 
-def _phone_times(own: Sequence[str], phones: Sequence[Interval], vowels: Collection[str]) -> list[float] | None:
-    """The start of each of `own`, then the end. Vowels pair one to one, or not at all.
+def _phone_times(written: Sequence[str], phones: Sequence[Interval], vowels: Collection[str]) -> list[float] | None:
+    """The start of each of `written`, then the end. Vowels pair one to one, or not at all.
 
     So do the consonants between two vowels, if there are as many. Otherwise they share their time evenly.
     """
     edges = [*(phone.start for phone in phones), phones[-1].end]
-    ours = [-1, *(i for i, phone in enumerate(own) if phone in vowels), len(own)]
+    ours = [-1, *(i for i, phone in enumerate(written) if phone in vowels), len(written)]
     theirs = [-1, *(i for i, phone in enumerate(phones) if phone.label in vowels), len(phones)]
     if len(ours) != len(theirs):
         return None

@@ -1,15 +1,15 @@
 """Applying Kaldi's diagonal GMMs as one matrix product, with CMVN and fMLLR for each speaker."""
 
 import copy
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
-from siann.acoustic.mfcc import add_deltas, mfcc, splice
-from siann.acoustic.model import Scores
+from siann.acoustic.mfcc import add_deltas, splice
+from siann.acoustic.scorer import Scorer, Scores
 from siann.compiling import kernel
-from siann.model.folder import Arrays
+from siann.model.acoustic import Gmm
 
 BLOCK_FRAMES = 128
 BLOCK_PDFS = 64
@@ -17,26 +17,15 @@ SAMPLED_FRAMES = 5
 # As in Kaldi: fewer frames of speech than this leave a speaker's features as they are.
 MIN_FMLLR_FRAMES = 500
 FMLLR_ITERATIONS = 10
-FILLER_COST_PER_LOG_PDF = 0.1
 
 
-class GmmScorer:
-    """A Gaussian's row of `weights` dotted with (x, x², 1) gives its log-likelihood; pdf p owns `offsets[p:p + 2]`."""
+class GmmScorer(Scorer):
+    pools_speakers = True
 
-    scale = 0.1
-    # Its silence has broad Gaussians, which fit unclear speech nearly as well as the right phone does.
-    pause_weight = 4.0
-
-    def __init__(self, options: Mapping[str, Any], arrays: Arrays) -> None:
-        self._options, self._arrays = options, arrays
-        self._mixtures = arrays["plain"]
-        # The best of more pdfs lies further above the rest.
-        self.filler_cost = FILLER_COST_PER_LOG_PDF * float(np.log(len(self._mixtures["offsets"])))
+    def __init__(self, gmm: Gmm) -> None:
+        self._gmm, self._mixtures = gmm, gmm.plain
         self._moments: tuple[np.ndarray, np.ndarray] | None = None
         self._fmllr: np.ndarray | None = None
-
-    def features(self, samples: np.ndarray) -> np.ndarray:
-        return mfcc(samples, self._options)
 
     def for_speaker(self, features: Sequence[np.ndarray]) -> Self:
         """Normalises by all of a speaker's recordings, not by each alone."""
@@ -45,18 +34,18 @@ class GmmScorer:
         return scorer
 
     def transformed(self, features: np.ndarray) -> np.ndarray:
-        options, (mean, deviation) = self._options, self._moments or _moments(features)
-        features = (features - mean * options["norm-means"]) / (deviation if options["norm-vars"] else 1)
-        if "transform" in self._arrays:
-            spliced = splice(features, options["left-context"], options["right-context"]).reshape(len(features), -1)
-            features = _affine(spliced, self._arrays["transform"])
+        options, (mean, deviation) = self._gmm.pipeline, self._moments or _moments(features)
+        features = (features - mean * options.norm_means) / (deviation if options.norm_vars else 1)
+        if options.transform is not None:
+            spliced = splice(features, options.left_context, options.right_context).reshape(len(features), -1)
+            features = _affine(spliced, options.transform)
         else:
-            features = add_deltas(features, options["delta-order"], options["delta-window"])
+            features = add_deltas(features, options.delta_order, options.delta_window)
         return features if self._fmllr is None else _affine(features, self._fmllr)
 
     def score(self, features: np.ndarray, needed: np.ndarray | None = None) -> Scores:
         powers = _powers(self.transformed(features))
-        if needed is None or len(needed) > len(self._mixtures["offsets"]) / 2:
+        if needed is None or len(needed) > len(self._mixtures.offsets) / 2:
             loglikes = self._loglikes(powers)
         else:
             # The other pdfs only say how much better another text could do, for which a sample of frames is enough.
@@ -65,10 +54,10 @@ class GmmScorer:
             loglikes = np.repeat(sampled - best[::SAMPLED_FRAMES], SAMPLED_FRAMES, axis=0)[: len(powers)]
             loglikes += best
             loglikes[:, needed] = exact
-        return Scores(loglikes, np.zeros((len(loglikes), 0), np.float32))
+        return Scores(loglikes)
 
     def _loglikes(self, powers: np.ndarray, pdfs: np.ndarray | None = None) -> np.ndarray:
-        weights, offsets = self._mixtures["weights"], self._mixtures["offsets"]
+        weights, offsets = self._mixtures.weights, self._mixtures.offsets
         if pdfs is not None:
             sizes = offsets[pdfs + 1] - offsets[pdfs]
             rows = np.repeat(offsets[pdfs] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
@@ -78,27 +67,27 @@ class GmmScorer:
         for first in range(0, len(powers), BLOCK_FRAMES):
             block = np.ascontiguousarray(powers[first : first + BLOCK_FRAMES].T)
             for pdf in range(0, len(offsets) - 1, BLOCK_PDFS):
-                own = offsets[pdf : pdf + BLOCK_PDFS + 1]
-                peaks, sums = _mix(weights[own[0] : own[-1]] @ block, own - own[0])
+                edges = offsets[pdf : pdf + BLOCK_PDFS + 1]
+                peaks, sums = _mix(weights[edges[0] : edges[-1]] @ block, edges - edges[0])
                 loglikes[first : first + BLOCK_FRAMES, pdf : pdf + BLOCK_PDFS] = (peaks + np.log(sums)).T
         return loglikes
 
     def adapted(self, features: Sequence[np.ndarray], pdfs: Sequence[np.ndarray]) -> Self:
         """The speaker-adapted model, given a first pass's pdf for each frame, or -1 where there is no speech."""
         aligned = np.concatenate(pdfs)
-        if "adapted" not in self._arrays or np.sum(aligned >= 0) < MIN_FMLLR_FRAMES:
+        if not self._gmm.adapted or np.sum(aligned >= 0) < MIN_FMLLR_FRAMES:
             return self
-        x = np.concatenate([self.transformed(own) for own in features])[aligned >= 0]
+        x = np.concatenate([self.transformed(part) for part in features])[aligned >= 0]
         aligned = aligned[aligned >= 0]
         powers, expected = _powers(x), np.empty((len(x), 2 * x.shape[1] + 1))
-        offsets = self._mixtures["offsets"]
+        offsets = self._mixtures.offsets
         for pdf in np.unique(aligned):
-            frames, own = aligned == pdf, slice(offsets[pdf], offsets[pdf + 1])
-            loglikes = powers[frames] @ self._mixtures["weights"][own].T
+            frames, rows = aligned == pdf, slice(offsets[pdf], offsets[pdf + 1])
+            loglikes = powers[frames] @ self._mixtures.weights[rows].T
             shares = np.exp(loglikes - loglikes.max(axis=1, keepdims=True))
-            expected[frames] = shares / shares.sum(axis=1, keepdims=True) @ self._arrays["adapted"]["weights"][own]
+            expected[frames] = shares / shares.sum(axis=1, keepdims=True) @ self._gmm.adapted.weights[rows]
         scorer = copy.copy(self)
-        scorer._mixtures = self._arrays["adapted"]
+        scorer._mixtures = self._gmm.adapted
         scorer._fmllr = _estimate_fmllr(x, expected[:, : x.shape[1]], -2 * expected[:, x.shape[1] : -1])
         return scorer
 
@@ -141,11 +130,11 @@ def _mix(gaussians: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.nda
     peaks = np.full((len(offsets) - 1, frames), -1e30, np.float32)
     sums = np.zeros_like(peaks)
     for pdf in range(len(peaks)):
-        own = range(np.uint64(offsets[pdf]), np.uint64(offsets[pdf + 1]))
-        for g in own:
+        rows = range(np.uint64(offsets[pdf]), np.uint64(offsets[pdf + 1]))
+        for g in rows:
             for t in range(frames):
                 peaks[pdf, t] = gaussians[g, t] if gaussians[g, t] > peaks[pdf, t] else peaks[pdf, t]
-        for g in own:
+        for g in rows:
             for t in range(frames):
                 # exp(x) as the 64th power of a series for exp(x / 64), which vectorises where a library call does not.
                 y = (gaussians[g, t] - peaks[pdf, t]) * np.float32(1 / 64)

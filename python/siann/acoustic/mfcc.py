@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import soxr
@@ -10,30 +9,8 @@ import soxr
 from siann.acoustic.spectra import BLOCK_FRAMES, mel_energies, mel_filters, split_frames
 from siann.audio.source import SAMPLE_RATE, wav_bytes
 from siann.kaldi.programs import run_kaldi
+from siann.model.front_end import Mfcc
 
-# The options of compute-mfcc-feats, apply-cmvn, add-deltas and splice-feats that are supported, with Kaldi's defaults.
-DEFAULTS: dict[str, Any] = {
-    "sample-frequency": 16000.0,
-    "frame-length": 25.0,
-    "preemphasis-coefficient": 0.97,
-    "remove-dc-offset": True,
-    "window-type": "povey",
-    "snip-edges": True,
-    "dither": 1.0,
-    "num-mel-bins": 23,
-    "low-freq": 20.0,
-    "high-freq": 0.0,
-    "num-ceps": 13,
-    "use-energy": True,
-    "energy-floor": 0.0,
-    "cepstral-lifter": 22.0,
-    "norm-means": True,
-    "norm-vars": False,
-    "delta-order": 2,
-    "delta-window": 2,
-    "left-context": 4,
-    "right-context": 4,
-}
 WINDOWS = {
     "povey": lambda n: np.hanning(n) ** 0.85,
     "hamming": np.hamming,
@@ -43,38 +20,38 @@ WINDOWS = {
 _TINY = np.finfo(np.float32).eps
 
 
-def mfcc(samples: np.ndarray, options: Mapping[str, Any]) -> np.ndarray:
-    rate, bands, count = options["sample-frequency"], options["num-mel-bins"], options["num-ceps"]
+def mfcc(samples: np.ndarray, options: Mfcc) -> np.ndarray:
+    rate, bands, count = options.sample_frequency, options.num_mel_bins, options.num_ceps
     samples = samples if rate == SAMPLE_RATE else soxr.resample(samples, SAMPLE_RATE, rate)
-    length, hop = int(rate * options["frame-length"] / 1000), int(rate / 100)
+    length, hop = int(rate * options.frame_length / 1000), int(rate * options.frame_shift / 1000)
     scaled = samples * np.float32(32768)
-    if options["dither"]:
-        scaled += np.float32(options["dither"]) * np.random.default_rng(0).standard_normal(len(scaled), np.float32)
-    if not options["snip-edges"]:
+    if options.dither:
+        scaled += np.float32(options.dither) * np.random.default_rng(0).standard_normal(len(scaled), np.float32)
+    if not options.snip_edges:
         frame_count = (len(scaled) + hop // 2) // hop
         scaled = np.pad(scaled, (length // 2 - hop // 2, length), "symmetric")[: (frame_count - 1) * hop + length]
-    high = options["high-freq"] + rate / 2 * (options["high-freq"] <= 0)
-    filters = mel_filters(bands, 1 << (length - 1).bit_length(), rate, options["low-freq"], high)
-    window = WINDOWS[options["window-type"]](length).astype(np.float32)  # type: ignore[operator]
+    high = options.high_freq + rate / 2 * (options.high_freq <= 0)
+    filters = mel_filters(bands, 1 << (length - 1).bit_length(), rate, options.low_freq, high)
+    window = WINDOWS[options.window_type](length).astype(np.float32)  # type: ignore[operator]
     orders = np.arange(count)
     cosines = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, orders)) * np.sqrt(np.where(orders, 2, 1) / bands)
-    if lifter := options["cepstral-lifter"]:
+    if lifter := options.cepstral_lifter:
         cosines *= 1 + lifter / 2 * np.sin(np.pi * orders / lifter)
 
     frames = split_frames(np.pad(scaled, (0, max(0, length - len(scaled)))), length, hop)
     cepstra = np.empty((len(frames), count), np.float32)
     for first in range(0, len(frames), BLOCK_FRAMES):
-        block, own = frames[first : first + BLOCK_FRAMES], cepstra[first : first + BLOCK_FRAMES]
-        block = block - block.mean(axis=1, keepdims=True) * options["remove-dc-offset"]
+        block, rows = frames[first : first + BLOCK_FRAMES], cepstra[first : first + BLOCK_FRAMES]
+        block = block - block.mean(axis=1, keepdims=True) * options.remove_dc_offset
         energy = np.einsum("ij,ij->i", block, block)
-        block[:, 1:] -= np.float32(options["preemphasis-coefficient"]) * block[:, :-1]
-        block[:, 0] *= 1 - options["preemphasis-coefficient"]
-        own[:] = np.log(np.maximum(mel_energies(block, window, filters), _TINY)) @ cosines
-        if options["use-energy"]:
-            own[:, 0] = np.log(np.maximum(energy, max(_TINY, options["energy-floor"])))
-    if options.get("pitch") is None:
+        block[:, 1:] -= np.float32(options.preemphasis_coefficient) * block[:, :-1]
+        block[:, 0] *= 1 - options.preemphasis_coefficient
+        rows[:] = np.log(np.maximum(mel_energies(block, window, filters), _TINY)) @ cosines
+        if options.use_energy:
+            rows[:, 0] = np.log(np.maximum(energy, max(float(_TINY), options.energy_floor)))
+    if options.pitch is None:
         return cepstra
-    pitch = _kaldi_pitch(wav_bytes(samples, int(rate)), options["pitch"])
+    pitch = _kaldi_pitch(wav_bytes(samples, int(rate)), options.pitch)
     return np.hstack([cepstra[: len(pitch)], pitch[: len(cepstra)]])
 
 

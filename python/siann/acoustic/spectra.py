@@ -1,20 +1,15 @@
-"""Mel spectra, which both kinds of acoustic model start from."""
+"""Mel spectra, which our front ends start from."""
 
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from siann.audio.source import SAMPLE_RATE
-from siann.audio.windows import HOP, running_peak
+from siann.audio.windows import running_peak
 from siann.compiling import kernel
+from siann.model.front_end import LogMel
 
 BLOCK_FRAMES = 256
-NETWORK_BANDS = 64
-NETWORK_INPUTS = NETWORK_BANDS + 1
-NETWORK_WINDOW = 400
-# A frame's level is judged against the loudest frame this far around it. Little lies ahead, for the sake of streaming.
-LEVEL_FRAMES_BEFORE, LEVEL_FRAMES_AFTER = 120, 10
 
 
 class Filters(NamedTuple):
@@ -65,17 +60,19 @@ def _pool(spectra: np.ndarray, weights: np.ndarray, edges: np.ndarray, energies:
             energies[t, band] = total
 
 
-def network_features(samples: np.ndarray) -> np.ndarray:
+def log_mel(samples: np.ndarray, settings: LogMel) -> np.ndarray:
     """Each frame's spectral shape and relative level. Gain changes neither, and neither needs the whole recording."""
-    margin = (NETWORK_WINDOW - HOP) // 2
-    emphasised = np.zeros(-(-len(samples) // HOP) * HOP + 2 * margin, np.float32)
+    rate = settings.sample_rate
+    length, hop = round(settings.frame_length * rate), round(settings.frame_shift * rate)
+    margin = (length - hop) // 2
+    emphasised = np.zeros(-(-len(samples) // hop) * hop + 2 * margin, np.float32)
     # In place, as an hour's temporary arrays would take longer to allocate than to fill.
-    own = np.multiply(samples[:-1], np.float32(-0.9), out=emphasised[margin + 1 : margin + len(samples)])
-    own += samples[1:]
-    filters = mel_filters(NETWORK_BANDS, 512, SAMPLE_RATE, 50, 7600)
-    window = np.hanning(NETWORK_WINDOW).astype(np.float32)
-    energies = mel_energies(split_frames(emphasised, NETWORK_WINDOW, HOP), window, filters)
-    peak = running_peak(energies.sum(axis=1), LEVEL_FRAMES_BEFORE, LEVEL_FRAMES_AFTER) + np.float32(1e-18)
+    inner = emphasised[margin + 1 : margin + len(samples)]
+    np.multiply(samples[:-1], np.float32(-settings.preemphasis), out=inner)
+    inner += samples[1:]
+    filters = mel_filters(settings.bands, 1 << (length - 1).bit_length(), rate, settings.low_hz, settings.high_hz)
+    energies = mel_energies(split_frames(emphasised, length, hop), np.hanning(length).astype(np.float32), filters)
+    peak = running_peak(energies.sum(axis=1), *settings.level_context) + np.float32(1e-18)
     energies /= peak[:, None]
     energies += np.float32(1e-7)
     bands = np.log(energies, out=energies)

@@ -10,7 +10,8 @@ import numpy as np
 from siann.acoustic.aligned import AlignedWord
 from siann.acoustic.banded import ARC, Trellis
 from siann.acoustic.emissions import ANY_SPEECH, CLOSING, FILLER, OPENING, PAUSE, STAND_INS
-from siann.kaldi.hmm import Hmm, States
+from siann.acoustic.model import AcousticModel
+from siann.kaldi.hmm import States
 from siann.text.words import Pronunciation, Reading, Transcript, Word, phones_of
 
 
@@ -65,15 +66,15 @@ class _Node:
 
 
 class TranscriptGraph:
-    """Gaps may come before each stretch and after the last, but only if there is a `filler_cost` to price them by.
+    """Gaps may come before each stretch and after the last.
 
     `pdfs` has each state's pdf or stand-in. `first_states` has the first state of the pause and gaps before each
     stretch, then of those after the last, then the number of states.
     """
 
-    def __init__(self, transcript: Transcript, hmm: Hmm, filler_cost: float | None) -> None:
-        self.transcript, self._hmm, self._filler_cost = transcript, hmm, filler_cost or 0.0
-        self.gaps = GAPS if filler_cost else ()
+    def __init__(self, transcript: Transcript, model: AcousticModel, *, with_gaps: bool) -> None:
+        self.transcript, self._hmm, self._phones = transcript, model.hmm, model.phones
+        self.gaps, self._filler_cost = GAPS if with_gaps else (), model.scoring.filler_cost
         self._nodes: list[_Node] = []
         first, last = _Node(0), _Node(0)
         ends, pauses = [first], []
@@ -92,7 +93,7 @@ class TranscriptGraph:
             node.after.append(last)
         arcs, exit_weights = self._expand(first, last)
         self.first_states = np.searchsorted(self._node_of_state, [*pauses, len(self._nodes)])
-        columns = (self.pdfs % (hmm.pdf_count + STAND_INS)).astype(np.uint32)
+        columns = (self.pdfs % (self._hmm.pdf_count + STAND_INS)).astype(np.uint32)
         self.trellis = Trellis(columns, arcs, self._skips(np.array(pauses)), exit_weights)
 
     def words(self, path: np.ndarray) -> list[AlignedWord]:
@@ -120,7 +121,7 @@ class TranscriptGraph:
         return [*ends, *(self._add(node, ends) for node in nodes)]
 
     def _add_word(self, word: Word, place: tuple[int, int, int], weight: float, starts: list[_Node]) -> list[_Node]:
-        variants = {self._phone_numbers(p): p for p in reversed(word.pronunciations)} or {(self._hmm.silence,): ()}
+        variants = {self._phones.of_word(p): p for p in reversed(word.pronunciations)} or {(self._hmm.silence,): ()}
         ends = []
         for numbers, pronunciation in reversed(variants.items()):
             sources, states = starts, None if pronunciation else _UNKNOWN_WORD
@@ -129,11 +130,6 @@ class TranscriptGraph:
             sources[0].weight = weight
             ends += sources
         return ends
-
-    def _phone_numbers(self, pronunciation: Pronunciation) -> tuple[int, ...]:
-        marks = [(syllable.marks or (0,))[0] for syllable in pronunciation for _ in syllable.phones]
-        positions = ["_S"] if len(marks) == 1 else ["_B", *["_I"] * (len(marks) - 2), "_E"]
-        return tuple(map(self._hmm.phone_number, phones_of(pronunciation), positions, marks))
 
     def _add(self, node: _Node, sources: list[_Node]) -> _Node:
         node.before = sources
@@ -162,12 +158,12 @@ class TranscriptGraph:
                     if assumed in (node.phone, -1)
                 ]
                 for right in rights:
-                    own, base = node.states or hmm.states(left, node.phone, right), len(pdfs)
-                    pdfs += own.pdfs
-                    owners += [index] * len(own.pdfs)
+                    states, base = node.states or hmm.states(left, node.phone, right), len(pdfs)
+                    pdfs += states.pdfs
+                    owners += [index] * len(states.pdfs)
                     arcs += [(state, base, weight) for state, weight in ways_in]
-                    arcs += [(base + source, base + target, weight) for source, target, weight in own.arcs]
-                    exits[node] += [(right, base + state, weight + node.weight) for state, weight in own.exits]
+                    arcs += [(base + source, base + target, weight) for source, target, weight in states.arcs]
+                    exits[node] += [(right, base + state, weight + node.weight) for state, weight in states.exits]
         exit_weights = np.full(len(pdfs), -np.inf, np.float32)
         for assumed, state, weight in (way for node in exits if last in node.after for way in exits[node]):
             if assumed <= 0:

@@ -48,20 +48,20 @@ def write_alignments(aligner: Aligner, batch: Batch, level: str, form: str, fold
             try:
                 transcript = aligner.transcript(utterance.text)
                 channels[utterance], samples = aligner.read(utterance.source, transcript)
-                ready[utterance] = aligner.model.scorer.features(samples), transcript
+                ready[utterance] = aligner.model.features(samples), transcript
                 del samples  # An hour of them would otherwise be held through the search.
             except SiannError as error:
                 results[utterance] = error
         for utterance, alignment in zip(ready, aligner.align_speaker(list(ready.values())), strict=True):
-            rows = [{**timed_row(utterance, own), "channel": channels[utterance]} for own in _fields(alignment, wanted)]
+            rows = [{**timed_row(utterance, row), "channel": channels[utterance]} for row in _fields(alignment, wanted)]
             results[utterance] = Outcome(rows, alignment.problems(utterance.source.start), alignment.matches)
         return [results[utterance] for utterance in group]
 
     wanted = [tier[:-1] for tier in TIERS] if form == "textgrid" else [level]
     # A network needs nothing of a speaker's other recordings, so its work divides more evenly.
-    is_gmm = "gmm.npz" in aligner.model.folder.files
-    groups = list(by_speaker(batch.utterances).values()) if is_gmm else [[utterance] for utterance in batch.utterances]
-    results = (result for own in parallel_map(align, groups, batch.jobs, "aligning") for result in own)
+    pools = aligner.model.scorer.pools_speakers
+    groups = list(by_speaker(batch.utterances).values()) if pools else [[utterance] for utterance in batch.utterances]
+    results = (result for batched in parallel_map(align, groups, batch.jobs, "aligning") for result in batched)
     rows = reported_rows(batch, batch.successes([utterance for group in groups for utterance in group], results))
     if form == "textgrid":
         intervals = (

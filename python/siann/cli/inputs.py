@@ -12,7 +12,7 @@ from siann.errors import Problem, SiannError
 from siann.files import read_text
 from siann.kaldi.data import Utterance
 
-# Unlike Path's own, these say no to a name that is too long, such as a sentence.
+# Unlike Path's methods, these say no to a name that is too long, such as a sentence.
 exists, is_file, is_folder = os.path.exists, os.path.isfile, os.path.isdir
 TEXT_FILE_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")
 _LIKE_A_PATH = re.compile(
@@ -42,9 +42,9 @@ def list_recordings(paths: Sequence[Path]) -> tuple[list[Utterance], list[Proble
 
 
 def list_transcribed(folder: Path) -> tuple[list[Utterance], list[Problem]]:
-    from siann.corpora.plain import read_plain
+    from siann.corpora.layouts import read_speech
 
-    utterances, problems = read_plain(folder)
+    utterances, problems = read_speech(folder)
     if any(utterance.source.is_command for utterance in utterances):
         raise SiannError(f"{folder}: its wav.scp holds commands; to run them, give the folder as --data")
     return utterances, problems

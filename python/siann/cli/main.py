@@ -26,9 +26,7 @@ Data = Annotated[
     Path | None, Option(help="A Kaldi data directory, in place of audio files. Its wav.scp commands are run.")
 ]
 Model = Annotated[str, Option(help="en, tw or a model folder.")]
-Lexicon = Annotated[
-    Path | None, Option(help="English entries in CMUdict's form; they replace the entries that they name.")
-]
+Lexicon = Annotated[Path | None, Option(help="Words and their phones, which replace the entries that they name.")]
 Method = Annotated[str | None, Option(help="One of the papers' methods, in place of the default.")]
 Jobs = Annotated[int, Option("--nj", min=1, max=1024, help="Recordings to work on at once.")]
 OutputDir = Annotated[Path | None, Option(help="Where --format textgrid writes one file for each recording.")]
@@ -87,7 +85,7 @@ def spot(
     show_all: Annotated[bool, Option("--all", help="Add rejected candidates, and each verifier's score.")] = False,
     method: Method = None,
     threshold: Annotated[
-        float, Option(min=0, max=1, help="The least score accepted, where a keyword has no own.")
+        float, Option(min=0, max=1, help="The least score accepted, where a keyword gives none.")
     ] = 0.5,
     lexicon: Lexicon = None,
     rate: Annotated[
@@ -157,7 +155,10 @@ def validate(
     ] = None,
     data: Annotated[Path | None, Option(help="A corpus, a data directory or a manifest.")] = None,
     keywords: Annotated[Path | None, Option(help="A keyword list.")] = None,
-    lexicon: Annotated[Path | None, Option(help="A lexicon in CMUdict's form, or a dict directory.")] = None,
+    lexicon: Annotated[
+        Path | None, Option("--lexicon", "--dict", "--lang", help="A lexicon, a dict directory or a lang directory.")
+    ] = None,
+    model: Annotated[str | None, Option(help="Read the text as this model does.")] = None,
     language: Annotated[LanguageCode | None, Option(help="By default, the one that reads more of the text.")] = None,
     run_commands: Annotated[
         bool, Option("--run-commands", help="Run wav.scp's commands to check their audio. Otherwise they are listed.")
@@ -171,7 +172,7 @@ def validate(
     inputs = [(path, kind) for kind, path in named.items() if path] + [(path, kind_of(path)) for path in paths or []]
     if not inputs:
         raise SiannError("name a corpus, a lexicon or a keyword list")
-    raise typer.Exit(int(print_problems(inputs, language, jobs, run_commands=run_commands) > 0))
+    raise typer.Exit(int(print_problems(inputs, language, model, jobs, run_commands=run_commands) > 0))
 
 
 @app.command()
@@ -182,10 +183,10 @@ def prepare(
     target: Annotated[Path, Argument(help="The data directory to make.")],
 ) -> None:
     """Make a Kaldi data directory from a folder or a table."""
-    from siann.corpora.plain import read_plain
+    from siann.corpora.layouts import read_speech
     from siann.kaldi.data_tools import write_new_copy
 
-    utterances, problems = read_plain(source)
+    utterances, problems = read_speech(source)
     write_new_copy(target, utterances, problems)
     raise typer.Exit(int(bool(problems)))
 
@@ -199,15 +200,22 @@ def import_model(
     pitch_config: Annotated[
         Path | None, Option(help="For a model with pitch; by default, pitch.conf beside mfcc.conf.")
     ] = None,
-    language: Annotated[LanguageCode, Option()] = "en",
+    language: Annotated[
+        LanguageCode | None, Option(help="Read text with this built-in reader alone, and not with lang's lexicon.")
+    ] = None,
+    prosody: Annotated[
+        Literal["stress", "tone"] | None, Option(help="What the digits on its phones mean; by default it is derived.")
+    ] = None,
 ) -> None:
     """Make a model folder from a Kaldi GMM directory."""
+    from siann.kaldi.inventories import read_inventory
     from siann.text.languages import load_language
     from siann.training.importing import import_gmm
 
     if (target / "model.json").exists():
         raise SiannError(f"{target}: already holds a model; name a new folder")
-    import_gmm(source, lang, mfcc_config, pitch_config, load_language(language), target)
+    inventory = load_language(language).inventory if language else read_inventory(lang, prosody)
+    import_gmm(source, lang, mfcc_config, pitch_config, inventory, target)
 
 
 def main() -> None:

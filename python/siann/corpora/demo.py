@@ -8,8 +8,7 @@ from siann.audio.source import SAMPLE_RATE, Source, wav_bytes
 from siann.corpora.corpus import Corpus
 from siann.files import replacing
 from siann.kaldi.data import Utterance
-from siann.text.english import stressed_syllables
-from siann.text.stress_places import Label, accepted_places
+from siann.text.stress_places import Label, accepted_places, stressed_syllables
 from siann.text.words import Language, Pronunciation, Syllable, Word
 
 VOICES = {"train": ("m1", "m2", "m3", "m4", "f1", "f2", "f3", "f4"), "dev": ("m5", "f5"), "test": ("m6", "linda")}
@@ -43,15 +42,13 @@ _CONTOURS = {1: "55", 2: "51", 3: "21", 4: "21", 5: "35", 7: "33", 8: "55"}
 def synthesise(language: Language, folder: Path) -> Corpus:
     from siann.corpora.espeak import Synthesiser, Voice
 
-    accent, vocabulary = ("cmn", TAIWANESE) if language.tonal else ("en-us", ENGLISH)
+    accent, vocabulary, speak = DEMOS[language.code]
     synthesiser, random = Synthesiser(), np.random.default_rng(0)
     corpus = Corpus("demo", {split: [] for split in VOICES})
     for split, voices in VOICES.items():
         for name, number in ((name, number) for name in voices for number in range(UTTERANCES_PER_VOICE)):
             key, text = f"{name}-{number:03}", " ".join(random.choice(vocabulary, random.integers(1, 5), replace=False))
-            phonemes, labels = zip(
-                *(_speak(word, language.tonal, random) for word in language.words(text)), strict=True
-            )
+            phonemes, labels = zip(*(speak(word, random) for word in language.words(text)), strict=True)
             corpus.labels |= {(key, index): label for index, label in enumerate(labels) if label}
             voice = Voice(f"{accent}+{name}", *map(int, random.integers((130, 40, 50), (175, 60, 80))))
             samples = np.pad(synthesiser.say(" ".join(phonemes), voice), random.integers(2000, 5000, 2))
@@ -82,12 +79,19 @@ def taiwanese_phonemes(syllables: Pronunciation) -> str:
     return " ".join([*(sounds(syllable, syllable.marks[0]) for syllable in inner), sounds(last, last.marks[-1])])
 
 
-def _speak(word: Word, tonal: bool, random: np.random.Generator) -> tuple[str, Label | None]:
-    """A word as eSpeak phonemes, and its stress label if it has one."""
+def _speak_taiwanese(word: Word, _: np.random.Generator) -> tuple[str, Label | None]:
+    return taiwanese_phonemes(word.pronunciations[0]), None
+
+
+def _speak_english(word: Word, random: np.random.Generator) -> tuple[str, Label | None]:
     syllables = word.pronunciations[0]
-    if tonal or len(syllables) == 1:
-        return taiwanese_phonemes(syllables) if tonal else english_phonemes(syllables), None
+    if len(syllables) == 1:
+        return english_phonemes(syllables), None
     stressed = stressed_syllables(syllables)[0]
     if random.random() < MISPLACED_SHARE:
         stressed = (stressed + int(random.integers(1, len(syllables)))) % len(syllables)
     return english_phonemes(syllables, stressed), Label(stressed in accepted_places(word, syllables), stressed)
+
+
+# By text reader: eSpeak's accent, the words, and what gives a word's phonemes and its stress label.
+DEMOS = {"en": ("en-us", ENGLISH, _speak_english), "tw": ("cmn", TAIWANESE, _speak_taiwanese)}

@@ -8,8 +8,7 @@ from siann.files import write_lines
 from siann.kaldi.data import Utterance, safe_id
 from siann.kaldi.timings import letters_of
 from siann.tables import read_columns
-from siann.text.english import stressed_syllables
-from siann.text.stress_places import Label, Labels
+from siann.text.stress_places import Label, Labels, stressed_syllables
 from siann.text.words import Language
 
 COLUMNS = {"utt": ("utt", "utt(erance)?(id)?", "id"), "word_index": ("wordindex",), "stress": ("stress",)}

@@ -24,7 +24,7 @@ def load(folder: Path) -> Corpus:
     def with_one_name(utterance: Utterance, _: object) -> Utterance:
         if REMARK.search(utterance.text):
             raise SiannError("gives remarks or a second name, so what is spoken is unknown")
-        names[utterance.where] = " ".join(min(spellings) for spellings in Taiwanese().units(utterance.text))
+        names[utterance.where] = " ".join(min(spellings) for spellings in Taiwanese().terms(utterance.text))
         return utterance
 
     utterances, left_out, unused = read_listed(table, COLUMNS, table.parent.parent / "imtong", with_one_name)

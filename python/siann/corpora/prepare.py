@@ -17,7 +17,7 @@ from siann.kaldi.data import Utterance, in_speaker_order, read_utterances, write
 from siann.kaldi.data_tools import reconcile
 from siann.kaldi.dict_dir import Entry, write_dict_dir
 from siann.parallel import parallel_map
-from siann.text.words import Language, Reading, phones_of
+from siann.text.words import Language, phones_of
 
 MAX_RECORDING_SECONDS = 4 * 3600
 MAX_UTTERANCE_SECONDS = 120
@@ -33,9 +33,10 @@ def prepare_corpus(
     more_train: Sequence[Path],
     unseen: Path | None,
     labels: Path | None,
-    keep_text: bool,
+    users: Language | None,
     jobs: int,
 ) -> None:
+    """With the `users` lexicon, transcripts stay as they are, and the next stage reports the words that it lacks."""
     for path in (target / name for name in ("corpus.json", "labels.tsv", "left_out.txt", "wav", "synthesised")):
         if path.is_file() or any(path.glob("**/*.wav")):
             raise SiannError(f"{path}: already exists, and may be your own work; move it or name another folder")
@@ -46,12 +47,12 @@ def prepare_corpus(
         keep_splits_apart(corpus)
     if labels:
         # With the old ids too, so that a label for an id that two corpora share is refused.
-        corpus.labels |= read_labels(labels, [*corpus.utterances, *renamed], language)
+        corpus.labels |= read_labels(labels, [*corpus.utterances, *renamed], users or language)
 
     new_ids: dict[str, str] = {}
     summary, kept = {}, 0
     for split, utterances in corpus.splits.items():
-        utterances = _with_tokens(utterances, language, corpus.left_out, keep_text=keep_text)
+        utterances = _with_tokens(utterances, users or language, corpus.left_out, keep_text=bool(users))
         utterances, seconds = with_plain_audio(utterances, target / "wav" / split, corpus.left_out, jobs)
         ordered = in_speaker_order(utterances)
         old_ids = {(u.where, u.source): u.id for u in utterances}
@@ -71,7 +72,7 @@ def prepare_corpus(
 def prepare_dict(language: Language, data_dirs: Sequence[Path], target: Path) -> None:
     words = (word for data in data_dirs for u in read_utterances(data) for word in language.words(u.text))
     entries = {Entry(word.token, phones_of(p)) for word in words for p in word.pronunciations}
-    write_dict_dir(target, entries, language.phones)
+    write_dict_dir(target, entries, language.inventory.phones)
 
 
 def _with_tokens(
@@ -82,27 +83,13 @@ def _with_tokens(
         try:
             stretches = language.transcript(utterance.text)
             words = [word for readings in stretches for word in readings[0]]
-            if not any(word.pronunciations for word in words):
+            if not any(keep_text or word.pronunciations for word in words):
                 raise SiannError(words[0].problem if words else "the transcript has no words")
-            tokens = (token for readings in stretches for token in _tokens(readings, language))
+            tokens = (token for readings in stretches for token in language.tokens(readings))
             kept.append(utterance if keep_text else replace(utterance, text=" ".join(tokens)))
         except SiannError as error:
             left_out.append(Problem(utterance.where, f"'{utterance.id}': {error}"))
     return kept
-
-
-def _tokens(readings: Sequence[Reading], language: Language) -> list[str]:
-    """Of the likeliest reading. Accents that differ syllable by syllable become `ke1/kue1`, for alignment to choose."""
-    likeliest = [word.token for word in readings[0]]
-    if len(readings) == 1 or not language.tonal:
-        return likeliest
-    parts = [[word.token.split("-") for word in reading] for reading in readings]
-    alike = [words for words in parts if list(map(len, words)) == list(map(len, parts[0]))]
-    merged = [
-        "-".join("/".join(dict.fromkeys("/".join(ways).split("/"))) for ways in zip(*forms, strict=True))
-        for forms in zip(*alike, strict=True)
-    ]
-    return likeliest if any(word.problem for word in language.words(" ".join(merged))) else merged
 
 
 def with_plain_audio(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from siann.audio.source import AUDIO_SUFFIXES, read_blocks
 from siann.corpora.layouts import layout_of
@@ -10,58 +11,80 @@ from siann.corpora.plain import note_audio_beside, read_parts, read_plain
 from siann.errors import InputError, Problem, SiannError, some_of
 from siann.files import read_lines
 from siann.kaldi.data import Utterance, read_data_dir, read_spk2utt
-from siann.kaldi.dict_dir import read_dict_entries, read_groups
+from siann.kaldi.inventories import is_lang_dir, read_inventory
+from siann.model.folder import ModelFolder
 from siann.parallel import parallel_map
-from siann.text.cmudict_form import read_lexicon
+from siann.text.cmudict_form import is_in_cmudict_form, read_lexicon
+from siann.text.english import English
+from siann.text.inventory import Inventory
 from siann.text.keyword_lists.keywords import describe, read_keywords, short_keyword_warnings
-from siann.text.languages import load_language
+from siann.text.languages import BUILT_IN, language_of, load_language
+from siann.text.lexicon import Lexicon
+from siann.text.lexicon_file import read_lexicon_file
 from siann.text.words import Language
 
 SAMPLED_LINES = 50
+DICT_FILES = ("lexicon.txt", "lexiconp.txt", "nonsilence_phones.txt")
+
+
+class Readers(NamedTuple):
+    """Of each, the one that reads more of the text is taken."""
+
+    transcripts: Sequence[Language]
+    keywords: Sequence[Language]
 
 
 def kind_of(path: Path) -> str:
     if path.is_dir():
-        return "lexicon" if (path / "nonsilence_phones.txt").exists() else "data"
+        is_lexicon = is_lang_dir(path) or any((path / name).exists() for name in DICT_FILES)
+        return "lexicon" if is_lexicon and not ((path / "wav.scp").exists() or layout_of(path)) else "data"
+    if path.name in DICT_FILES or path.suffix == ".dict":
+        return "lexicon"
     text = "\n".join(line for _, line in list(read_lines(path))[:SAMPLED_LINES])
     if re.search(r"(?im)^[^\s|/]+[\s,;\"]+([a-z]{1,2} )*(aa|ae|ah|ao|aw|ay|eh|er|ey|ih|iy|ow|oy|uh|uw)[012]\b", text):
         return "lexicon"
     return "data" if set(re.findall(r"\.\w+", text.lower())) & set(AUDIO_SUFFIXES) else "keywords"
 
 
-def print_problems(inputs: Sequence[tuple[Path, str]], code: str | None, jobs: int, *, run_commands: bool) -> int:
+def print_problems(
+    inputs: Sequence[tuple[Path, str]], code: str | None, model: str | None, jobs: int, *, run_commands: bool
+) -> int:
     """Of each path, taken as its kind; returns how many. A sound lexicon is used for the inputs after it."""
-    total, lexicon = 0, None
+    inventory = ModelFolder(model).inventory if model else load_language(code).inventory if code else None
+    languages = [language_of(inventory)] if inventory else [load_language(code) for code in reversed(BUILT_IN)]
+    total, readers = 0, Readers(languages, languages)
     for path, kind in inputs:
-        notes, problems = _validate(path, kind, code, lexicon, jobs, run_commands=run_commands)
+        notes: list[str] = []
+        try:
+            if kind == "data":
+                notes, problems = _corpus(path, readers.transcripts, jobs, run_commands=run_commands)
+            elif kind == "keywords":
+                findings = (_keywords(path, language) for language in readers.keywords)
+                notes, problems = min(findings, key=lambda found: len(found[1]))
+            else:
+                (notes, readers), problems = _lexicon(path, inventory), []
+        except InputError as error:
+            problems = error.problems
         print(*notes, *problems, f"{path}: {len(problems) or 'no'} problem{'s' * (len(problems) != 1)}", sep="\n")
         total += len(problems)
-        if kind == "lexicon" and path.is_file() and not problems and code != "tw":
-            lexicon = path
     return total
 
 
-def _validate(
-    path: Path, kind: str, code: str | None, lexicon: Path | None, jobs: int, *, run_commands: bool
-) -> tuple[list[str], list[Problem]]:
-    """Notes, and problems. Without a language's `code`, the one that reads more of the text is taken."""
-    languages = [load_language(own, lexicon) for own in ([code] if code else ["en"] if lexicon else ["tw", "en"])]
-    try:
-        if kind == "data":
-            return _corpus(path, languages, jobs, run_commands=run_commands)
-        if kind == "keywords":
-            return min((_keywords(path, language) for language in languages), key=lambda found: len(found[1]))
-        if path.is_dir():
-            phones = {
-                phone
-                for name in ("silence", "nonsilence")
-                for group in read_groups(path / f"{name}_phones.txt")
-                for phone in group
-            }
-            return [f"{len(read_dict_entries(path, phones))} entries"], []
-        return [f"{len(read_lexicon(path))} words"], []
-    except InputError as error:
-        return [], error.problems
+def _lexicon(path: Path, inventory: Inventory | None) -> tuple[list[str], Readers]:
+    """A file adds to the `inventory` or, if it is meant to, to English. Anything else is a recipe's whole lexicon."""
+    if path.is_file() and inventory and inventory.lexicon and not inventory.reader:
+        language = language_of(inventory, path)
+        return [f"{len(read_lexicon_file(path))} entries"], Readers([language], [language])
+    if path.is_file() and is_in_cmudict_form(path):
+        notes, language = [f"{len(read_lexicon(path))} words"], language_of(inventory or English.inventory, path)
+        return notes, Readers([language], [language])
+    derived = read_inventory(path)
+    digits = " ".join(map(str, derived.tones or derived.digits))
+    meaning = {"stress": "stress digits", "tone": f"the tones {digits}", "none": "no tones or stress digits"}
+    lexicon = Lexicon(derived)
+    notes = [f"{len(lexicon.vocabulary)} entries", f"{len(derived.phones)} phones, with {meaning[derived.prosody]}"]
+    # Training knows only the lexicon's words, even where a built-in reader could say more.
+    return notes, Readers([lexicon], [language_of(derived)])
 
 
 def _keywords(path: Path, language: Language) -> tuple[list[str], list[Problem]]:
@@ -106,7 +129,7 @@ def _corpus(
         notes += [f"{where}: not run: {_visible(command)}" for where, command in commands.items()]
         notes.append("the audio of these commands was not checked; if you trust them, give --run-commands")
     found = parallel_map(check, utterances, jobs, "checking")
-    return [*notes, f"{len(utterances)} utterances"], problems + [problem for own in found for problem in own]
+    return [*notes, f"{len(utterances)} utterances"], problems + [problem for listed in found for problem in listed]
 
 
 def _visible(command: str) -> str:

@@ -10,7 +10,7 @@ def alignment_section(exp: Path) -> Section:
     folders = {"train": exp / "kaldi/final", "dev": exp / "ali/dev/kaldi", "test": exp / "ali/test/kaldi"}
     counts = {split: read_json(folder / "counts.json") for split, folder in folders.items()}
     rows = [
-        (split, own["utterances"], own["aligned"], f"{100 * own['aligned'] / own['utterances']:.2f}")
-        for split, own in counts.items()
+        (split, count["utterances"], count["aligned"], f"{100 * count['aligned'] / count['utterances']:.2f}")
+        for split, count in counts.items()
     ]
     return Section("Alignment", "By Kaldi, with the last GMM.", ("split", "utterances", "aligned", "%"), rows)

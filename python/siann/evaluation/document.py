@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
+from siann.text.words import Language
+
 
 @dataclass
 class Section:
@@ -36,8 +38,12 @@ def number(value: object, digits: int = 1) -> str:
     return "–" if value is None else str(value)
 
 
+def titled(language: Language, job: str) -> str:
+    return f"{language.name} {job}".strip().capitalize()
+
+
 def opening(corpus: Mapping[str, Any], command: str, real_corpus: str) -> list[str]:
-    sizes = "; ".join(f"{name} {own['utterances']} ({own['hours']:.2f} h)" for name, own in corpus["splits"].items())
+    sizes = "; ".join(f"{name} {size['utterances']} ({size['hours']:.2f} h)" for name, size in corpus["splits"].items())
     lines = [
         f"Command: `{command}`",
         f"Utterances: {sizes}. Left out, with reasons in `left_out.txt`: {corpus['left_out']}.",
@@ -72,7 +78,9 @@ def html(title: str, paragraphs: Sequence[str], sections: Sequence[Section]) -> 
     template = jinja2.Environment(autoescape=True).from_string(
         files("siann.evaluation").joinpath("page.html").read_text("utf-8")
     )
-    return template.render(title=title, paragraphs=paragraphs, sections=[(own, _picture(own)) for own in sections])
+    return template.render(
+        title=title, paragraphs=paragraphs, sections=[(section, _picture(section)) for section in sections]
+    )
 
 
 def _picture(section: Section) -> str:

@@ -1,18 +1,18 @@
 """A Kaldi model's phones, topology, transition probabilities and tree, read from Kaldi's own text dumps."""
 
+import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from siann.errors import SiannError
-from siann.kaldi.lang import base_phone, read_symbols
+from siann.kaldi.lang import read_symbols
 from siann.kaldi.programs import run_kaldi
 
-SELF_LOOP_SCALE = 0.1
 PDF_CLASS_KEY = -1
 
 
@@ -24,6 +24,24 @@ class States(NamedTuple):
     exits: list[tuple[int, float]]
 
 
+class HmmState(NamedTuple):
+    """The pdf classes of the arcs that leave it and of its self-loop, and where its arcs lead."""
+
+    forward_class: int
+    self_loop_class: int
+    targets: list[int]
+
+
+class Transitions(NamedTuple):
+    """One state of a phone with one choice of pdfs, and the log-probabilities of its arcs."""
+
+    phone: int
+    state: int
+    forward_pdf: int
+    self_loop_pdf: int
+    log_probabilities: list[float]
+
+
 @dataclass
 class Hmm:
     phones: list[str]
@@ -32,63 +50,65 @@ class Hmm:
     central_position: int
     # A pdf, ["table", key, children] or ["split", key, values, yes, no].
     tree: Any
-    # For each phone: its states' pdf classes and destinations.
-    topology: list[list[tuple[int, list[int]]]]
-    # Rows of phone, state, pdf and the log-probabilities of the state's transitions.
-    transitions: list[tuple[int, int, int, list[float]]]
-
-    def __post_init__(self) -> None:
-        self._known_states: dict[tuple[int, ...], States] = {}
-        self.phone_number = cache(self._phone_number)
+    topology: list[list[HmmState]]
+    transitions: list[Transitions]
+    # How many 10 ms frames pass with each arc.
+    frames_per_arc: int = 1
+    self_loop_scale: float = 0.1
 
     @cached_property
     def pdf_count(self) -> int:
-        return 1 + max(pdf for _, _, pdf, _ in self.transitions)
+        return 1 + max(max(row.forward_pdf, row.self_loop_pdf) for row in self.transitions)
 
     @cached_property
-    def _log_probabilities(self) -> dict[tuple[int, int, int], list[float]]:
-        return {(phone, state, pdf): values for phone, state, pdf, values in self.transitions}
+    def _log_probabilities(self) -> dict[tuple[int, ...], list[float]]:
+        return {row[:4]: row.log_probabilities for row in self.transitions}
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {phone.casefold(): number for number, phone in enumerate(self.phones)}
-
-    def _phone_number(self, phone: str, position: str = "_I", mark: int = 0) -> int:
-        """A model may or may not mark word position, and stress or tone."""
-        for digit in (mark, "", 1, 0, 2):
-            for suffix in (position, ""):
-                if number := self._numbers.get(f"{phone}{digit}{suffix}".casefold()):
-                    return number
-        raise SiannError(f"the model has no phone '{phone}'")
-
-    def pause_pdfs(self, speech_phones: Iterable[str]) -> list[int]:
-        speech = {phone.casefold() for phone in speech_phones}
-        return sorted(
-            {pdf for phone, _, pdf, _ in self.transitions if base_phone(self.phones[phone]).casefold() not in speech}
-        )
+    def _known_states(self) -> dict[tuple[int, ...], States]:
+        return {}
 
     def context(self, left: int, phone: int, right: int) -> tuple[int, int, int]:
         """The three phones, with 0 for a neighbour that the tree does not look at."""
         return left * (self.central_position > 0), phone, right * (self.context_width - self.central_position > 1)
 
+    def pdfs(self, left: int, phone: int, right: int) -> list[tuple[int, int]]:
+        """Each state's forward and self-loop pdf, in context. Phone 0 is the utterance's edge."""
+        window = self.context(left, phone, right)[1 - self.central_position :]
+        return [
+            (self._find_pdf(window, state.forward_class), self._find_pdf(window, state.self_loop_class))
+            for state in self.topology[phone]
+        ]
+
     def states(self, left: int, phone: int, right: int) -> States:
-        """A phone's states in context, weighted as Kaldi's aligner weights them. Phone 0 is the utterance's edge."""
+        """A phone in context, as states that each emit one pdf for 10 ms, weighted as Kaldi's aligner weights them."""
         key = self.context(left, phone, right)
         if key not in self._known_states:
-            window = key[1 - self.central_position :]
-            states = States([], [], [])
-            for state, (pdf_class, targets) in enumerate(self.topology[phone]):
-                states.pdfs.append(pdf := self._find_pdf(window, pdf_class))
-                logs = dict(zip(targets, self._log_probabilities[phone, state, pdf], strict=True))
-                leaving = math.log1p(-math.exp(logs.get(state, -math.inf)))
-                for target, log in logs.items():
-                    weight = log - (1 - SELF_LOOP_SCALE) * (log if target == state else leaving)
-                    if target < len(self.topology[phone]):
-                        states.arcs.append((state, target, weight))
-                    else:
-                        states.exits.append((state, weight))
-            self._known_states[key] = states
+            self._known_states[key] = self._expand(phone, self.pdfs(*key))
         return self._known_states[key]
+
+    def _expand(self, phone: int, pdfs: list[tuple[int, int]]) -> States:
+        """As in Kaldi's graphs, a state emits its forward pdf once, and then its self-loop's any number of times."""
+        states, length = States([], [], []), self.frames_per_arc
+        # For each of the HMM's states, where the frames of each of its pdfs begin.
+        firsts: list[list[int]] = []
+        for pair in pdfs:
+            firsts.append([])
+            for pdf in dict.fromkeys(pair):
+                firsts[-1].append(first := len(states.pdfs))
+                states.pdfs.extend([pdf] * length)
+                states.arcs.extend((frame, frame + 1, 0.0) for frame in range(first, first + length - 1))
+        for state, pair in enumerate(pdfs):
+            targets = self.topology[phone][state].targets
+            logs = dict(zip(targets, self._log_probabilities[phone, state, *pair], strict=True))
+            leaving = math.log1p(-math.exp(logs.get(state, -math.inf)))
+            for (target, log), first in itertools.product(logs.items(), firsts[state]):
+                weight = log - (1 - self.self_loop_scale) * (log if target == state else leaving)
+                if target < len(pdfs):
+                    states.arcs.append((first + length - 1, firsts[target][-1 if target == state else 0], weight))
+                else:
+                    states.exits.append((first + length - 1, weight))
+        return states
 
     def _find_pdf(self, window: tuple[int, ...], pdf_class: int) -> int:
         node = self.tree
@@ -105,17 +125,20 @@ def read_hmm(model_dir: Path, phones_path: Path, silence: str = "") -> Hmm:
         raise SiannError(f"{model_dir}: is a chain model, and only GMM-HMM directories can be imported")
     symbols = read_symbols(phones_path)
     phones = [phone for phone in sorted(symbols, key=symbols.__getitem__) if not phone.startswith("#")]
-    topology: list[list[tuple[int, list[int]]]] = [[] for _ in phones]
+    topology: list[list[HmmState]] = [[] for _ in phones]
     for members, body in re.findall(r"<ForPhones>(.*?)</ForPhones>(.*?)</TopologyEntry>", text, re.DOTALL):
         states = re.findall(r"<PdfClass> (\d+) (.*?)</State>", body)
         for phone in map(int, members.split()):
             if phone >= len(phones):
                 raise SiannError(f"{model_dir}: has more phones than {phones_path}; give the lang it was trained with")
-            topology[phone] = [(int(pdf_class), [int(to) for to in arcs.split()[1::3]]) for pdf_class, arcs in states]
+            topology[phone] = [
+                HmmState(int(pdf_class), int(pdf_class), [int(to) for to in arcs.split()[1::3]])
+                for pdf_class, arcs in states
+            ]
     triples = [int(number) for number in text.partition("<Triples>")[2].partition("<")[0].split()[1:]]
     logs = map(float, text.partition("<LogProbs>")[2].partition("]")[0].split()[2:])
     transitions = [
-        (phone, state, pdf, [next(logs) for _ in topology[phone][state][1]])
+        Transitions(phone, state, pdf, pdf, [next(logs) for _ in topology[phone][state].targets])
         for phone, state, pdf in zip(triples[::3], triples[1::3], triples[2::3], strict=True)
     ]
     _, width, centre, _, *tokens = run_kaldi("copy-tree", "--binary=false", model_dir / "tree", "-").decode().split()

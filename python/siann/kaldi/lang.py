@@ -7,9 +7,10 @@ from pathlib import Path
 
 from siann.errors import SiannError, some_of
 from siann.files import read_lines, write_lines, write_text
-from siann.kaldi.dict_dir import Entry, read_dict_entries, read_groups
+from siann.kaldi.dict_dir import Entry, read_dict_dir, read_groups, with_unknown_word
 from siann.kaldi.lexicon_fst import lexicon_fst, read_silence_model
 from siann.kaldi.topology import topology_text
+from siann.text.inventory import split_symbol
 
 POSITIONS = {"_B": "begin", "_E": "end", "_I": "internal", "_S": "singleton"}
 
@@ -23,7 +24,7 @@ def read_symbols(path: Path) -> dict[str, int]:
 
 def base_phone(phone: str) -> str:
     """Without Kaldi's word-position suffix or a stress or tone digit."""
-    return (phone[:-2] if phone[-2:] in POSITIONS else phone).rstrip("0123456789") or phone
+    return split_symbol(phone).phone
 
 
 def write_lang_dir(
@@ -38,12 +39,11 @@ def write_lang_dir(
     share_silence: bool = False,
     phone_table: Path | None = None,
 ) -> None:
-    silent, spoken = (read_groups(dict_dir / f"{kind}_phones.txt") for kind in ("silence", "nonsilence"))
-    entries = read_dict_entries(dict_dir, {phone for group in silent + spoken for phone in group})
-    optional = read_groups(dict_dir / "optional_silence.txt")[0][0]
-    questions = read_groups(dict_dir / "extra_questions.txt") if (dict_dir / "extra_questions.txt").exists() else []
-    if unknown_word not in {entry.word for entry in entries}:
-        raise SiannError(f"{dict_dir}: the lexicon lacks '{unknown_word}'; add it, spoken as a noise phone")
+    _, silent, spoken, optional, questions = dictionary = read_dict_dir(dict_dir)
+    try:
+        entries = with_unknown_word(dictionary, unknown_word)
+    except SiannError as error:
+        raise SiannError(f"{dict_dir}: {error}") from None
     if not 0 <= silence_probability < 1:
         raise SiannError(f"--sil-prob must be at least 0 and below 1, not {silence_probability}")
     pauses = read_silence_model(dict_dir, entries) or silence_probability

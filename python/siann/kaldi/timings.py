@@ -15,9 +15,10 @@ from siann.errors import Problem, SiannError, raise_problems, some_of
 from siann.files import read_lines
 from siann.folders import list_files
 from siann.kaldi.data import Utterance, safe_id
-from siann.kaldi.lang import base_phone, read_symbols
+from siann.kaldi.lang import read_symbols
 from siann.kaldi.wav_scp import channel_number
 from siann.text.cmudict_form import spelling_key
+from siann.text.inventory import split_symbol
 
 PAUSES = {"", "sil", "sp", "<eps>", "<sil>"}
 # Montreal Forced Aligner writes `words`, or `anna - words` if a recording has several speakers.
@@ -76,7 +77,7 @@ def read_ctm(path: Path) -> dict[tuple[str, str], list[Interval]]:
         except ValueError:
             problems.append(Problem(where, "not a CTM line; write: id channel start duration token, in seconds"))
     raise_problems(problems)
-    return {key: sorted(own) for key, own in intervals.items()}
+    return {key: sorted(tier) for key, tier in intervals.items()}
 
 
 @lru_cache
@@ -114,12 +115,12 @@ class AlignmentFolder:
             raise SiannError(f"{folder}: holds no alignments; put words.ctm and phones.ctm, or TextGrids, in it")
 
     def tiers(self, utterance: Utterance) -> Tiers:
-        """The utterance's words and base phones, without pauses, timed from its own start."""
+        """The utterance's words and phones, without pauses, timed from its own start."""
         voices, is_of_recording = self._voices(utterance)
         start, end = (utterance.source.start, utterance.source.end) if is_of_recording else (0.0, None)
         # The voice that is named as the utterance's wins a tie.
-        own = (utterance.speaker.casefold(), str(utterance.source.channel))
-        cuts = [_cut(voices[name], start, end or math.inf) for name in sorted(voices, key=lambda v: v not in own)]
+        names = (utterance.speaker.casefold(), str(utterance.source.channel))
+        cuts = [_cut(voices[name], start, end or math.inf) for name in sorted(voices, key=lambda v: v not in names)]
         if len(cuts) == 1:
             return cuts[0]
         # One transcript may hold what several speakers say.
@@ -149,11 +150,11 @@ def _cut(tiers: Tiers, start: float, end: float) -> Tiers:
         [
             Interval(i.start - start, i.end - start, i.label)
             for i in between(tier, start, end)
-            if base_phone(i.label).lower() not in PAUSES
+            if split_symbol(i.label).phone.lower() not in PAUSES
         ]
         for tier in tiers
     )
-    return Tiers(words, [phone._replace(label=base_phone(phone.label)) for phone in phones])
+    return Tiers(words, phones)
 
 
 def _overlap(words: Sequence[Interval], text: str) -> float:
@@ -180,4 +181,4 @@ def _read_textgrid(path: Path) -> dict[str, Tiers]:
         phones = dict(zip(words, phones.values(), strict=True))
     if not words.keys() & phones.keys():
         raise SiannError(f"{path}: needs interval tiers named words and phones, but has {', '.join(grid.tierNames)}")
-    return {speaker: Tiers(own, phones[speaker]) for speaker, own in words.items() if speaker in phones}
+    return {speaker: Tiers(tier, phones[speaker]) for speaker, tier in words.items() if speaker in phones}

@@ -9,28 +9,27 @@ from siann.kws.hearing import Hearing
 from siann.kws.paper.fillers import KEYWORD_FLOOR, filler_scores
 from siann.kws.paper.mismatch import match_phones
 from siann.kws.paths import Paths, best_of_each
-from siann.kws.states import Units
-from siann.model.folder import Arrays
+from siann.kws.states import PhoneStates
+from siann.model.keyword_head import Verifiers
 from siann.text.keyword_lists.keywords import Keyword
 
 # Without a gain for each frame, the best match would always be the shortest.
 FRAME_BONUS = 1.5
-# A partial match is given up below this score, and a whole one is not worth verifying below the next.
+# A partial match is given up below this score.
 SEARCH_FLOOR = -15.0
-LEAST_SCORE = 5.0
 EVERY_FRAME = slice(0, np.inf)
 
 
 class Engine:
-    def __init__(self, keywords: Sequence[Keyword], units: Units, model: Arrays) -> None:
-        self.paths, self._units, self._model = Paths(keywords, units), units, model
+    def __init__(self, keywords: Sequence[Keyword], states: PhoneStates, verifiers: Verifiers) -> None:
+        self.paths, self._states, self._verifiers = Paths(keywords, states), states, verifiers
 
     def candidates(
         self, hearing: Hearing, first_pass: str, least: float = -np.inf, ends: slice = EVERY_FRAME
     ) -> np.ndarray:
         """Those that score at least `least`, and end within the frames `ends`."""
         if first_pass == "default":
-            found, least = self.paths.search(hearing.deficits, bonus=FRAME_BONUS, floor=SEARCH_FLOOR), LEAST_SCORE
+            found = self.paths.search(hearing.deficits, bonus=FRAME_BONUS, floor=SEARCH_FLOOR)
         else:
             found = self._unpruned(hearing, first_pass, KEYWORD_FLOOR)
         return _ending_in(ends, found[found["score"] >= least])
@@ -49,14 +48,14 @@ class Engine:
         return by_keyword
 
     def verify(self, hearing: Hearing, candidates: np.ndarray) -> np.ndarray:
-        return verify(hearing, candidates, self.paths, self._units, self._model)
+        return verify(hearing, candidates, self.paths, self._states, self._verifiers)
 
     def _unpruned(self, hearing: Hearing, first_pass: str, floor: float) -> np.ndarray:
         if first_pass == "default":
             return self.paths.search(hearing.deficits, bonus=FRAME_BONUS, floor=floor)
         if first_pass != "hmm":
-            return match_phones(hearing.nbest, self.paths, self._model["costs"][first_pass])
-        fillers = filler_scores(hearing.deficits, self._units.free[-1][0], **self._model["fillers"])
+            return match_phones(hearing.nbest, self.paths, self._verifiers.costs[first_pass])
+        fillers = filler_scores(hearing.deficits, self._states.free[-1][0], self._verifiers.fillers)
         return self.paths.search(hearing.deficits - fillers[:, None], bonus=0.0, floor=floor)
 
 

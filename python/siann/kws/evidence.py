@@ -5,10 +5,10 @@ import numpy as np
 from siann.kws.hearing import Hearing
 from siann.kws.paper.rank import rank_ratios, rank_scores
 from siann.kws.paths import Paths, ragged
-from siann.kws.states import Units
-from siann.kws.tone import contour_loglikes, tone_features, tone_log_probabilities
-from siann.model.folder import Arrays
-from siann.text.taiwanese import TONES
+from siann.kws.states import PhoneStates
+from siann.kws.tone import contour_loglikes, tone_features, tone_log_posteriors
+from siann.model.keyword_head import ToneHead, Verifiers
+from siann.text.inventory import Inventory
 
 MEASURES = (
     *("first_pass", "phones", "loop_ratio", "phone_mean", "worst_phone", "worst_syllable", "rank", "worst_rank"),
@@ -33,7 +33,9 @@ EDGE_FRAMES = 4
 BATCH = 4000
 
 
-def verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units, model: Arrays) -> np.ndarray:
+def verify(
+    hearing: Hearing, candidates: np.ndarray, paths: Paths, states: PhoneStates, verifiers: Verifiers
+) -> np.ndarray:
     """A row for each candidate and each keyword pronunciation that uses its path."""
     # A phone string may match in fewer frames than the keyword's states need.
     frames, least = len(hearing.deficits), paths.least_frames[candidates["label"]]
@@ -42,10 +44,14 @@ def verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units,
     candidates["start"] = np.clip(candidates["start"] - short // 2, 0, frames - least)
     candidates["end"] = np.maximum(candidates["end"], candidates["start"] + least)
     batches = (candidates[first : first + BATCH] for first in range(0, len(candidates), BATCH))
-    return np.concatenate([np.empty(0, EVIDENCE), *(_verify(hearing, batch, paths, units, model) for batch in batches)])
+    return np.concatenate(
+        [np.empty(0, EVIDENCE), *(_verify(hearing, batch, paths, states, verifiers) for batch in batches)]
+    )
 
 
-def _verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units, model: Arrays) -> np.ndarray:
+def _verify(
+    hearing: Hearing, candidates: np.ndarray, paths: Paths, states: PhoneStates, verifiers: Verifiers
+) -> np.ndarray:
     labels, lengths = candidates["label"], candidates["end"] - candidates["start"]
     items, first_phones = ragged(paths.phone_offsets, labels)
     phones, rights, sizes = paths.phones[items], paths.rights[items], np.diff(first_phones, append=len(items))
@@ -74,10 +80,10 @@ def _verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units
     by_syllable = np.add.reduceat(gains / durations, syllable_phones) / syllable_sizes
     rows["worst_syllable"] = np.minimum.reduceat(by_syllable, first_syllables)
     ranks = rank_scores(
-        model["rank"], phones, rights, rank_ratios(units.rival_scores(hearing.deficits, rights, spans), phones)
+        verifiers.rank, phones, rights, rank_ratios(states.competitor_scores(hearing.deficits, rights, spans), phones)
     )
     rows["rank"], rows["worst_rank"] = mean(ranks), np.minimum.reduceat(ranks, first_phones)
-    stretches = np.log(durations) - model["log_durations"][phones]
+    stretches = np.log(durations) - verifiers.log_durations[phones]
     rows["tempo"] = mean(stretches)
     rows["duration"] = np.sqrt(np.maximum(0, mean(stretches**2) - rows["tempo"] ** 2))
     rows["pause"] = 1 - mean(durations) * sizes / lengths
@@ -87,20 +93,21 @@ def _verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units
 
     # A match that begins after its syllable's initial, or ends before its coda, is part of another word.
     before, after = rows["start"][:, None] - 1 - np.arange(EDGE_FRAMES), rows["end"][:, None] + np.arange(EDGE_FRAMES)
-    rows["cut_start"] = presence(units.initial_end, before) * ~units.is_initial[phones[first_phones]]
-    rows["cut_end"] = presence(units.coda_start, after) * ~units.is_coda[phones[first_phones + sizes - 1]]
+    rows["cut_start"] = presence(states.initial_end, before) * ~states.is_initial[phones[first_phones]]
+    rows["cut_end"] = presence(states.coda_start, after) * ~states.is_coda[phones[first_phones + sizes - 1]]
 
     variants, first_variants = ragged(paths.variant_offsets, labels)
     owners = np.repeat(np.arange(len(rows)), np.diff(first_variants, append=len(variants)))
     rows = rows[owners]
     rows["keyword"] = paths.variant_keywords[variants]
-    if "tone" in model:
+    if verifiers.tone:
         finals = np.column_stack(
             [spans[syllable_phones + paths.nuclei[syllables], 0], spans[syllable_phones + syllable_sizes - 1, 1]]
         )
-        own_syllables, starts = ragged(np.append(first_syllables, len(syllables)), owners)
-        allowed = (paths.variant_tones[ragged(paths.tone_offsets, variants)[0], None] >> np.array(TONES)) & 1 > 0
-        _judge_tones(rows, hearing, model["tone"], finals, own_syllables, starts, allowed)
+        spoken_syllables, starts = ragged(np.append(first_syllables, len(syllables)), owners)
+        tone_bits = paths.variant_tones[ragged(paths.tone_offsets, variants)[0], None]
+        allowed = (tone_bits >> np.arange(len(states.inventory.tones))) & 1 > 0
+        _judge_tones(rows, hearing, verifiers.tone, states.inventory, finals, spoken_syllables, starts, allowed)
         for measure, usual in USUAL_TONE_FITS.items():
             rows[measure] += usual * paths.variant_is_toneless[variants]
     return rows
@@ -109,7 +116,8 @@ def _verify(hearing: Hearing, candidates: np.ndarray, paths: Paths, units: Units
 def _judge_tones(
     rows: np.ndarray,
     hearing: Hearing,
-    model: Arrays,
+    head: ToneHead,
+    inventory: Inventory,
     finals: np.ndarray,
     syllables: np.ndarray,
     starts: np.ndarray,
@@ -119,9 +127,9 @@ def _judge_tones(
     features = tone_features(hearing.track, finals)
     # A neutral tone may sound like any.
     allowed[~allowed.any(axis=1)] = True
-    probabilities = np.exp(tone_log_probabilities(model, features, hearing.prosody, finals))[syllables]
-    fits = np.log((probabilities * allowed).sum(axis=1) + np.exp(WORST_TONE))
-    contours = np.where(allowed, contour_loglikes(model, features)[syllables], -np.inf).max(axis=1)
+    posteriors = np.exp(tone_log_posteriors(head, inventory, features, hearing.prosody, finals))[syllables]
+    fits = np.log((posteriors * allowed).sum(axis=1) + np.exp(WORST_TONE))
+    contours = np.where(allowed, contour_loglikes(head, inventory, features)[syllables], -np.inf).max(axis=1)
     counts = np.diff(starts, append=len(syllables))
     rows["tone"], rows["worst_tone"] = np.add.reduceat(fits, starts) / counts, np.minimum.reduceat(fits, starts)
     rows["contour"] = np.add.reduceat(contours, starts) / counts

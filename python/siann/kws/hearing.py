@@ -4,9 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from siann.acoustic.model import AcousticModel, Scores
+from siann.acoustic.model import AcousticModel
+from siann.acoustic.scorer import Scores
 from siann.audio.pitch import PitchTrack, track_pitch
-from siann.kws.states import Units
+from siann.kws.states import PhoneStates
 
 # Without Kaldi's lattices, the N-best list is the phone loop's best path at each of these penalties.
 NBEST_PENALTIES = (1.0, 3.0, 6.0, 10.0)
@@ -15,19 +16,19 @@ NBEST_PENALTIES = (1.0, 3.0, 6.0, 10.0)
 class Hearing:
     """Each part is computed when first needed. A stored index assigns the parts instead."""
 
-    def __init__(self, units: Units, model: AcousticModel, samples: np.ndarray) -> None:
-        self._units, self._scorer, self._samples = units, model.scorer, samples
+    def __init__(self, states: PhoneStates, model: AcousticModel, samples: np.ndarray) -> None:
+        self._states, self._model, self._samples = states, model, samples
 
     @cached_property
     def scores(self) -> Scores:
-        return self._scorer.score(self._scorer.features(self._samples))
+        return self._model.scorer.score(self._model.features(self._samples))
 
     @cached_property
     def deficits(self) -> np.ndarray:
-        return self._units.deficits(self.scores.loglikes)
+        return self._states.deficits(self.scores.loglikes)
 
     @cached_property
-    def prosody(self) -> np.ndarray:
+    def prosody(self) -> np.ndarray | None:
         return self.scores.prosody
 
     @cached_property
@@ -37,10 +38,10 @@ class Hearing:
     @cached_property
     def loop(self) -> np.ndarray:
         """Each frame's score on the best path through the free phone loop."""
-        return self._units.decode(self.deficits)[0]
+        return self._states.decode(self.deficits)[0]
 
     @cached_property
     def nbest(self) -> list[np.ndarray]:
         """Hypotheses without pauses, the best first, as rows of phone, start and end."""
-        decoded = (self._units.decode(self.deficits, penalty)[1] for penalty in NBEST_PENALTIES)
-        return [phones[phones[:, 0] != self._units.pause] for phones in decoded]
+        decoded = (self._states.decode(self.deficits, penalty)[1] for penalty in NBEST_PENALTIES)
+        return [phones[phones[:, 0] != self._states.pause] for phones in decoded]

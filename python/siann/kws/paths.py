@@ -6,12 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from siann.acoustic.viterbi import END, Graph, GraphBuilder, align_segments, viterbi
-from siann.kws.states import Units
+from siann.kws.states import PhoneStates
 from siann.text.keyword_lists.keywords import Keyword
 from siann.text.words import Pronunciation
 
 # A pause inside a keyword costs this much a frame, on top of how it sounds.
 PAUSE_COST = 0.25
+
+# Each syllable's phones and the place of its nucleus; and each phone's columns.
+_Spelling = tuple[tuple[tuple[str, ...], int], ...]
+_Columns = tuple[tuple[int, ...], ...]
 
 
 def ragged(offsets: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -22,39 +26,41 @@ def ragged(offsets: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 class Paths:
-    """Flat tables. A variant is one keyword's pronunciation: a path, and the tones that its syllables may have."""
+    """Flat tables. A variant is one keyword's pronunciation: a path, and a bit for each tone of its syllables."""
 
-    def __init__(self, keywords: Sequence[Keyword], units: Units) -> None:
-        self._units = units
-        variants: dict[tuple[tuple[tuple[str, ...], int], ...], list[tuple[int, Pronunciation]]] = {}
+    def __init__(self, keywords: Sequence[Keyword], states: PhoneStates) -> None:
+        self._states = states
+        variants: dict[tuple[_Spelling, _Columns], list[tuple[int, Pronunciation]]] = {}
         for number, keyword in enumerate(keywords):
             for pronunciation in keyword.pronunciations:
-                variants.setdefault(tuple(s[:2] for s in pronunciation), []).append((number, pronunciation))
-        self._syllables = [[[units.numbers[phone] for phone in phones] for phones, _ in path] for path in variants]
+                spelling = tuple((syllable.phones, syllable.nucleus) for syllable in pronunciation)
+                variants.setdefault((spelling, states.of_keyword(pronunciation)), []).append((number, pronunciation))
+        paths, self._columns = [path for path, _ in variants], [columns for _, columns in variants]
+        numbers, tone_bits = states.inventory.numbers, {tone: 1 << i for i, tone in enumerate(states.inventory.tones)}
+        self._syllables = [[[numbers[phone] for phone in phones] for phones, _ in path] for path in paths]
         self.count = len(variants)
         self.phones = np.array([phone for path in self._syllables for phones in path for phone in phones])
         self.phone_offsets = np.cumsum([0, *(sum(map(len, path)) for path in self._syllables)])
         self.rights = np.append(self.phones[1:], 0)
-        self.rights[self.phone_offsets[1:] - 1] = units.pause
-        self.syllable_offsets = np.cumsum([0, *map(len, variants)])
-        self.syllable_sizes = np.array([len(phones) for path in variants for phones, _ in path])
-        self.nuclei = np.array([nucleus for path in variants for _, nucleus in path])
+        self.rights[self.phone_offsets[1:] - 1] = states.pause
+        self.syllable_offsets = np.cumsum([0, *map(len, paths)])
+        self.syllable_sizes = np.array([len(phones) for path in paths for phones, _ in path])
+        self.nuclei = np.array([nucleus for path in paths for _, nucleus in path])
         self.variant_offsets = np.cumsum([0, *map(len, variants.values())])
-        flat = [variant for own in variants.values() for variant in own]
+        flat = [variant for sharers in variants.values() for variant in sharers]
         self.variant_keywords = np.array([number for number, _ in flat])
-        self.variant_tones = np.array([sum(1 << mark for mark in s.marks) for _, own in flat for s in own])
-        self.variant_is_toneless = np.array([own[0].is_toneless for _, own in flat])
-        self.tone_offsets = np.cumsum([0, *(len(own) for _, own in flat)])
+        self.variant_tones = np.array([sum(tone_bits.get(m, 0) for m in s.marks) for _, way in flat for s in way])
+        self.variant_is_toneless = np.array([way[0].is_toneless for _, way in flat])
+        self.tone_offsets = np.cumsum([0, *(len(way) for _, way in flat)])
         self._trees: dict[float, Graph] = {}
 
     @cached_property
     def _steps(self) -> list[list[tuple[bool, tuple[int, ...]]]]:
         """For each path's phones: whether a pause may come before it, and its states' columns."""
         steps = []
-        for path in self._syllables:
-            around = [None, *(phone for phones in path for phone in phones), None]
-            pauses = [bool(i and not j) for i, phones in enumerate(path) for j in range(len(phones))]
-            steps.append([(pause, tuple(self._units.columns(*around[i : i + 3]))) for i, pause in enumerate(pauses)])  # type: ignore[arg-type]
+        for path, columns in zip(self._syllables, self._columns, strict=True):
+            pauses = (bool(i and not j) for i, phones in enumerate(path) for j in range(len(phones)))
+            steps.append(list(zip(pauses, columns, strict=True)))
         return steps
 
     @cached_property
@@ -93,13 +99,13 @@ class Paths:
         """For all the candidates' frames in a row: the frame, its column, and its phone as an index of `phones`."""
         graph, starts, owners = self._chains
         spans = np.column_stack([candidates["start"], candidates["end"]]).astype(np.int64)
-        states = align_segments(deficits, graph, starts[candidates["label"]], spans)
+        path = align_segments(deficits, graph, starts[candidates["label"]], spans)
         frames = ragged(spans.ravel(), np.arange(0, spans.size, 2))[0]
-        return frames, graph.columns[states], owners[states]
+        return frames, graph.columns[path], owners[path]
 
     def _graph(self, bonus: float, *, shared: bool) -> tuple[Graph, np.ndarray, np.ndarray]:
         """Also each path's start state, and each state's phone. A pause belongs to no phone."""
-        builder, pause_columns = GraphBuilder(), self._units.free[self._units.pause]
+        builder, pause_columns = GraphBuilder(), self._states.free[self._states.pause]
         children: dict[tuple[int, object], int] = {}
         starts: list[int] = []
         owners: list[int] = []

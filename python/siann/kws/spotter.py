@@ -16,11 +16,11 @@ from siann.errors import SiannError
 from siann.files import StrPath
 from siann.kws.engine import EVERY_FRAME, Engine
 from siann.kws.hearing import Hearing
-from siann.kws.methods import THRESHOLD, check_method, first_pass_of, method_scores
-from siann.kws.paper.mismatch import without_overlaps
-from siann.kws.states import Units
+from siann.kws.methods import THRESHOLD, check_method, method_scores
+from siann.kws.overlaps import without_overlaps
+from siann.kws.states import PhoneStates
 from siann.text.keyword_lists.keywords import Keyword, read_keywords
-from siann.text.languages import load_language
+from siann.text.languages import language_of
 
 SHOWN_MEASURES = ("loop_ratio", "worst_phone", "rank", "duration", "tone", "contour")
 # Frames that each window answers for, and frames after them. A stream's two sum to the longest delay of a hit.
@@ -51,7 +51,7 @@ class Spotter:
 
     def __init__(
         self,
-        keywords: StrPath | Iterable[str],
+        keywords: StrPath | Iterable[str] | Iterable[Keyword],
         model: StrPath | AcousticModel = "tw",
         *,
         method: str | None = None,
@@ -60,19 +60,14 @@ class Spotter:
         lexicon: StrPath | None = None,
     ) -> None:
         self.model = model if isinstance(model, AcousticModel) else AcousticModel(model)
-        if "kws.npz" not in self.model.folder.files:
-            raise SiannError(
-                f"{self.model.folder.path}: has no keyword verifiers; use the model folder that a recipe ends with"
-            )
+        head = self.model.folder.kws
         if not 0 <= threshold <= 1:
             raise SiannError(f"the threshold must be from 0 to 1, not {threshold}")
-        arrays = self.model.folder.arrays("kws")
-        self.method = method or arrays["method"]
-        check_method(self.method, arrays["methods"])
-        self.language = load_language(self.model.language, lexicon)
-        self.keywords: list[Keyword] = read_keywords(keywords, self.language)
-        self.units = Units(self.model, self.language)
-        self._engine, self._settings = Engine(self.keywords, self.units, arrays), arrays["methods"][self.method]
+        self.method = check_method(method or head.default_method, head.methods)
+        self.language = language_of(self.model.inventory, lexicon)
+        self.keywords = read_keywords(keywords, self.language)
+        self.states = PhoneStates(self.model)
+        self._engine, self._method = Engine(self.keywords, self.states, head.verifiers), head.methods[self.method]
         self._thresholds = np.array([threshold if k.threshold is None else k.threshold for k in self.keywords])
         self._near_misses = near_misses
         self.frames_before = FRAMES_BEFORE + FRAMES_PER_PHONE * int(np.diff(self._engine.paths.phone_offsets).max())
@@ -96,8 +91,8 @@ class Spotter:
 
     def search(self, hearing: Hearing, ends: slice = EVERY_FRAME) -> np.ndarray:
         """The scored evidence of each hit that ends within the frames `ends`."""
-        first_pass = first_pass_of(self.method)
-        found = self._engine.candidates(hearing, first_pass, self._settings["least_first_pass"], ends)
+        first_pass = self._method.first_pass
+        found = self._engine.candidates(hearing, first_pass, self._method.least_first_pass, ends)
         rows = self._engine.verify(hearing, found)
         eligible = len(rows)
         if self._near_misses:
@@ -105,7 +100,7 @@ class Spotter:
                 [rows, self._engine.verify(hearing, self._engine.near_misses(hearing, first_pass, found, ends))]
             )
         if len(rows):
-            scores, thresholds = method_scores(self.method, self._settings, rows), self._thresholds[rows["keyword"]]
+            scores, thresholds = method_scores(self._method, rows), self._thresholds[rows["keyword"]]
             # What the first pass gave up on is never accepted, so asking for near misses changes no decision.
             scores[eligible:] = np.minimum(scores[eligible:], np.nextafter(thresholds[eligible:], 0))
             rows["score"], rows["accepted"] = scores, (scores >= thresholds) & (np.arange(len(rows)) < eligible)
@@ -180,7 +175,7 @@ class Search:
         spotter, count = self._spotter, window.samples.shape[1]
         samples = mix(window.samples if len(group) == count else window.samples[:, group])
         rows = spotter.search(
-            Hearing(spotter.units, spotter.model, centred(samples)),
+            Hearing(spotter.states, spotter.model, centred(samples)),
             slice(window.core.start - SHARED_FRAMES, window.core.stop),
         )
         hits = spotter.hits(rows, window.first)
@@ -202,7 +197,7 @@ def _without_crosstalk(groups: list[list[Heard]]) -> list[Heard]:
     found = [(number, heard) for number, group in enumerate(groups) for heard in group]
     for number, (hit, channels) in sorted(found, key=lambda item: -item[1][0].score):
         rivals = kept[hit.keyword, hit.label]
-        if not any(own != number and channels & shared and _overlap(hit, rival) for own, (rival, shared) in rivals):
+        if not any(other != number and channels & shared and _overlap(hit, rival) for other, (rival, shared) in rivals):
             rivals.append((number, (hit, channels)))
     return [heard for rivals in kept.values() for _, heard in rivals]
 

@@ -1,11 +1,33 @@
-"""Classifiers that scikit-learn fits, kept as plain arrays so that applying them needs neither it nor a pickle."""
+"""Small classifiers, applied with NumPy alone. Each names the features that it takes."""
 
-import warnings
-from itertools import combinations
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from siann.model.folder import Arrays
+from siann.errors import SiannError
+
+
+class Features(NamedTuple):
+    """A row for each example, and a column for each name."""
+
+    names: tuple[str, ...]
+    values: np.ndarray
+
+    def select(self, names: Sequence[str]) -> "Features":
+        if tuple(names) == self.names:
+            return self
+        if unknown := set(names) - set(self.names):
+            raise SiannError(f"the model needs the feature '{min(unknown)}', which this siann lacks; upgrade siann")
+        return Features(tuple(names), self.values[:, [self.names.index(name) for name in names]])
+
+    def rows(self, chosen: np.ndarray) -> "Features":
+        return Features(self.names, self.values[chosen])
+
+
+def named_columns(columns: Mapping[str, np.ndarray]) -> Features:
+    return Features(tuple(columns), np.column_stack(list(columns.values())))
 
 
 def log_sum_exp(values: np.ndarray) -> np.ndarray:
@@ -21,121 +43,108 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
     return np.exp(-np.logaddexp(0, -np.asarray(logits, float)))
 
 
-def fit_scaling(x: np.ndarray) -> Arrays:
-    return {"mean": x.mean(axis=0), "scale": np.where(x.std(axis=0) > 1e-6, x.std(axis=0), 1).astype(x.dtype)}
+@dataclass(frozen=True)
+class Mixture:
+    """One class's diagonal Gaussians."""
+
+    weights: np.ndarray
+    means: np.ndarray
+    variances: np.ndarray
+    log_prior: float = 0.0
+
+    def loglikes(self, x: np.ndarray) -> np.ndarray:
+        precisions = 1 / self.variances
+        normalisers = 0.5 * (np.log(2 * np.pi / precisions) + self.means**2 * precisions).sum(axis=1)
+        exponents = x @ (self.means * precisions).T - 0.5 * x**2 @ precisions.T
+        return log_sum_exp(exponents + (np.log(self.weights) - normalisers)) + self.log_prior
 
 
-def scaled(model: Arrays, x: np.ndarray) -> np.ndarray:
-    return (x - model["mean"]) / model["scale"]
+@dataclass(frozen=True)
+class GmmClassifier:
+    """With `axes`, the features are projected on them first."""
+
+    features: tuple[str, ...]
+    mixtures: dict[int, Mixture]
+    axes: np.ndarray | None = None
+
+    def scores(self, features: Features, classes: int) -> np.ndarray:
+        """Log-likelihoods. A class that had no examples is all but impossible."""
+        x = features.select(self.features).values
+        x = x if self.axes is None else x @ self.axes
+        loglikes = np.full((len(x), classes), -1e4)
+        for label, mixture in self.mixtures.items():
+            loglikes[:, label] = mixture.loglikes(x)
+        return loglikes
 
 
-def fit_mixture(x: np.ndarray, components: int) -> Arrays:
-    """A diagonal GMM, with no more components than the examples can support."""
-    from sklearn.mixture import GaussianMixture
+@dataclass(frozen=True)
+class Svm:
+    """An RBF machine for each of the `pairs` of classes, as one matrix of weights over the shared support vectors."""
 
-    mixture = GaussianMixture(
-        max(1, min(components, len(x) // 4)),
-        covariance_type="diag",
-        reg_covar=1e-2,
-        tol=5e-3,
-        init_params="k-means++",
-        random_state=0,
-    )
-    with warnings.catch_warnings(action="ignore"):
-        mixture.fit(np.repeat(x, 2, axis=0) if len(x) == 1 else x)
-    return {"weights": mixture.weights_, "means": mixture.means_, "variances": mixture.covariances_}
+    features: tuple[str, ...]
+    vectors: np.ndarray
+    gamma: float
+    weights: np.ndarray
+    biases: np.ndarray
+    pairs: np.ndarray
 
-
-def mixture_loglikes(model: Arrays, x: np.ndarray) -> np.ndarray:
-    means, precisions = model["means"], 1 / model["variances"]
-    constants = np.log(model["weights"]) - 0.5 * (np.log(2 * np.pi / precisions) + means**2 * precisions).sum(axis=1)
-    return log_sum_exp(x @ (means * precisions).T - 0.5 * x**2 @ precisions.T + constants)
-
-
-def fit_class_mixtures(x: np.ndarray, y: np.ndarray, components: int, *, use_priors: bool) -> Arrays:
-    return {
-        str(label): {**fit_mixture(x[y == label], components), "prior": np.log(np.mean(y == label)) * use_priors}
-        for label in np.unique(y)
-    }
+    def scores(self, features: Features, classes: int) -> np.ndarray:
+        """Each class's worst margin against another: positive only for a class that wins all its contests."""
+        x = features.select(self.features).values
+        distances = (x**2).sum(axis=1)[:, None] - 2 * x @ self.vectors.T + (self.vectors**2).sum(axis=1)
+        margins = np.exp(-self.gamma * distances) @ self.weights + self.biases
+        scores = np.full((len(x), classes), np.inf)
+        for (a, b), margin in zip(self.pairs, margins.T, strict=True):
+            scores[:, a], scores[:, b] = np.minimum(scores[:, a], margin), np.minimum(scores[:, b], -margin)
+        return np.where(np.isinf(scores), -10, scores)
 
 
-def class_loglikes(model: Arrays, x: np.ndarray, classes: int) -> np.ndarray:
-    """A class that had no examples is all but impossible."""
-    loglikes = np.full((len(x), classes), -1e4)
-    for label, mixture in model.items():
-        loglikes[:, int(label)] = mixture_loglikes(mixture, x) + mixture["prior"]
-    return loglikes
+@dataclass(frozen=True)
+class Neighbours:
+    features: tuple[str, ...]
+    vectors: np.ndarray
+    labels: np.ndarray
+
+    def votes(self, features: Features, classes: int, k: int) -> np.ndarray:
+        """Of the k nearest examples. The nearer one breaks a tie."""
+        distances = (self.vectors**2).sum(axis=1) - 2 * features.select(self.features).values @ self.vectors.T
+        nearest = np.argpartition(distances, range(k), axis=1)[:, :k]
+        return (1 - 0.1 * np.arange(k)) @ np.eye(classes)[self.labels[nearest]]
 
 
-def fit_svm(x: np.ndarray, y: np.ndarray, *, gamma: float, c: float) -> Arrays:
-    """An RBF machine for each pair of classes, as one matrix of weights over the shared support vectors."""
-    from sklearn.svm import SVC
-
-    machine = SVC(C=c, gamma=gamma).fit(x, y)
-    owner = np.repeat(np.arange(len(machine.classes_)), machine.n_support_)
-    pairs = list(combinations(range(len(machine.classes_)), 2))
-    weights = [machine.dual_coef_[b - 1] * (owner == a) + machine.dual_coef_[a] * (owner == b) for a, b in pairs]
-    # scikit-learn turns the signs round when there are only two classes.
-    sign = -1 if len(pairs) == 1 else 1
-    return {
-        "vectors": machine.support_vectors_,
-        "gamma": gamma,
-        "weights": sign * np.array(weights).T,
-        "biases": sign * machine.intercept_,
-        "pairs": machine.classes_[np.array(pairs)],
-    }
+@dataclass(frozen=True)
+class Layer:
+    weights: np.ndarray
+    biases: np.ndarray
 
 
-def svm_scores(model: Arrays, x: np.ndarray, classes: int) -> np.ndarray:
-    """Each class's worst margin against another: positive only for a class that wins all its contests."""
-    vectors = model["vectors"]
-    distances = (x**2).sum(axis=1)[:, None] - 2 * x @ vectors.T + (vectors**2).sum(axis=1)
-    margins = np.exp(-model["gamma"] * distances) @ model["weights"] + model["biases"]
-    scores = np.full((len(x), classes), np.inf)
-    for (a, b), margin in zip(model["pairs"], margins.T, strict=True):
-        scores[:, a], scores[:, b] = np.minimum(scores[:, a], margin), np.minimum(scores[:, b], -margin)
-    return np.where(np.isinf(scores), -10, scores)
+@dataclass(frozen=True)
+class Perceptron:
+    """`labels` are the classes that it saw. For two, it has one output, which is the second's."""
+
+    features: tuple[str, ...]
+    mean: np.ndarray
+    scale: np.ndarray
+    layers: tuple[Layer, ...]
+    labels: np.ndarray
+
+    def logits(self, features: Features, classes: int) -> np.ndarray:
+        x = ((features.select(self.features).values.astype(np.float32) - self.mean) / self.scale).clip(-8, 8)
+        for index, layer in enumerate(self.layers):
+            x = (np.maximum(x, 0) if index else x) @ layer.weights + layer.biases
+        logits = np.full((len(x), classes), -30, np.float32)
+        logits[:, self.labels] = np.hstack([np.zeros_like(x), x]) if len(self.labels) == 2 else x
+        return logits
 
 
-def fit_perceptron(
-    x: np.ndarray, y: np.ndarray, *, hidden: tuple[int, ...], alpha: float, passes: int, seed: int = 0
-) -> Arrays:
-    from sklearn.neural_network import MLPClassifier
+@dataclass(frozen=True)
+class Linear:
+    """`weights` is by feature."""
 
-    scaling = fit_scaling(x.astype(np.float32))
-    # Small corpora need more passes to make as many updates.
-    passes = max(passes, 100_000 // len(x))
-    network = MLPClassifier(hidden, alpha=alpha, learning_rate_init=0.002, max_iter=passes, random_state=seed)
-    with warnings.catch_warnings(action="ignore"):
-        network.fit(scaled(scaling, x.astype(np.float32)), y)
-    layers = {
-        str(i): {"weights": w, "biases": b}
-        for i, (w, b) in enumerate(zip(network.coefs_, network.intercepts_, strict=True))
-    }
-    return {**scaling, "layers": layers, "classes": network.classes_}
+    weights: dict[str, float]
+    bias: float = 0.0
 
-
-def perceptron_logits(model: Arrays, x: np.ndarray, classes: int) -> np.ndarray:
-    x = scaled(model, x.astype(np.float32)).clip(-8, 8)
-    for index, layer in enumerate(model["layers"].values()):
-        x = (np.maximum(x, 0) if index else x) @ layer["weights"] + layer["biases"]
-    logits = np.full((len(x), classes), -30, np.float32)
-    logits[:, model["classes"]] = np.hstack([np.zeros_like(x), x]) if len(model["classes"]) == 2 else x
-    return logits
-
-
-def fit_logistic(x: np.ndarray, y: np.ndarray, *, c: float = 1.0, weights: np.ndarray | None = None) -> Arrays:
-    """The scaling is folded into the weights."""
-    from sklearn.linear_model import LogisticRegression
-
-    scaling = fit_scaling(x)
-    model = LogisticRegression(C=c, solver="newton-cholesky").fit(
-        scaled(scaling, x.astype(float)), y, sample_weight=weights
-    )
-    slopes = model.coef_[0] / scaling["scale"]
-    return {"weights": slopes, "bias": model.intercept_[0] - slopes @ scaling["mean"]}
-
-
-def logistic_logits(model: Arrays, x: np.ndarray) -> np.ndarray:
-    # Not a matrix product, whose rounding would let a row's score depend on the rows beside it.
-    return (x * model["weights"]).sum(axis=1) + model["bias"]
+    def logits(self, features: Features) -> np.ndarray:
+        # Not a matrix product, whose rounding would let a row's score depend on the rows beside it.
+        x = np.ascontiguousarray(features.select(list(self.weights)).values)
+        return (x * np.array(list(self.weights.values()))).sum(axis=1) + self.bias

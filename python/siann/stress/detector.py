@@ -8,7 +8,6 @@ from siann.acoustic.align import Aligner, Alignment
 from siann.audio.pitch import PitchTrack
 from siann.audio.source import SAMPLE_RATE, Audio
 from siann.audio.windows import FRAME_SECONDS
-from siann.errors import SiannError
 from siann.files import StrPath
 from siann.stress.measure import measure, said_or_meant
 from siann.stress.methods import UNSURE, check_method, judge, matches_text, misstress, verdicts
@@ -53,22 +52,19 @@ class StressResult:
 class StressDetector:
     def __init__(self, model: StrPath = "en", *, method: str | None = None, lexicon: StrPath | None = None) -> None:
         self._aligner = Aligner(model, lexicon=lexicon)
-        folder = self._aligner.model.folder
-        if "stress.npz" not in folder.files:
-            raise SiannError(f"{folder.path}: has no stress classifier; use en, or the model folder of egs/stress_en")
-        self._model = folder.arrays("stress")
-        self.method = check_method(method or self._model["method"])
+        self._head = self._aligner.model.folder.stress
+        self.method = check_method(method or self._head.default_method)
 
     def detect(
         self, audio: Audio, text: str, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None
     ) -> StressResult:
         transcript = self._aligner.transcript(text)
         channel, samples = self._aligner.read(audio, transcript, sample_rate=sample_rate, channel=channel)
-        measured = measure(self._aligner, samples, transcript, self._model["mean_frames"])
+        measured = measure(self._aligner, samples, transcript, self._head.mean_frames, self._head.spectrum)
         table = measured.table
-        judged = judge(self.method, self._model, table)
-        chances = misstress(self._model["methods"][self.method], table, judged.odds)
-        outcomes, is_matched = verdicts(self.method, self._model, table, judged.odds), matches_text(self._model, table)
+        judged = judge(self.method, self._head, table)
+        chances = misstress(self.method, self._head, table, judged.odds)
+        outcomes, is_matched = verdicts(self.method, self._head, table, judged.odds), matches_text(self._head, table)
         rows = []
         for i, index in enumerate(table.words["index"].tolist()):
             word, heard = measured.words[index], int(judged.heard[i])
@@ -82,6 +78,7 @@ class StressDetector:
                 continue
             times = tuple((round(s.start * FRAME_SECONDS, 2), round(s.end * FRAME_SECONDS, 2)) for s in word.syllables)
             note = f"too few examples of this length for stage 2; {FALLBACK} was used" if judged.fell_back[i] else ""
+            doubt = "" if any(s.marks for s in word.pronunciation) else "the lexicon gives this word no stress"
             rows.append(
                 WordStress(
                     word_index=index,
@@ -93,8 +90,8 @@ class StressDetector:
                     heard=1 + heard,
                     confidence=float(judged.confidence[i]) if is_matched[i] else 1 / len(times),
                     misstress=float(chances[i]),
-                    verdict=str(outcomes[i]),
-                    note=note if is_matched[i] else "the audio does not match this word well",
+                    verdict=UNSURE if doubt else str(outcomes[i]),
+                    note=(doubt or note) if is_matched[i] else "the audio does not match this word well",
                     syllable_times=times,
                 )
             )

@@ -7,26 +7,16 @@ import numpy as np
 
 from siann.acoustic.align import Aligner, Alignment
 from siann.acoustic.aligned import AlignedWord
-from siann.acoustic.model import DEMOTED, PROMOTED, STRESSED, UNSTRESSED
-from siann.acoustic.spectra import NETWORK_INPUTS, network_features
+from siann.acoustic.spectra import log_mel
 from siann.audio.pitch import PitchTrack, track_pitch
+from siann.model.front_end import LogMel
 from siann.stress import prominence
-from siann.stress.table import Table
-from siann.stress.thesis.features import NAMES, thesis_features
+from siann.stress.table import SYLLABLE, WORD, Table
+from siann.stress.thesis.features import thesis_features
+from siann.text.inventory import DEMOTED, PROMOTED, STRESSED, UNSTRESSED
 from siann.text.stress_places import accepted_places
 from siann.text.words import Pronunciation, Transcript
 
-# `accepted` has a bit for each syllable that the lexicon lets be stressed. `match` holds how well the word, and the
-# words near it, fit the audio, and how voiced its vowels are. The fields from `stressed` on are known only in a corpus.
-WORD = np.dtype(
-    [
-        *(("index", "i4"), ("count", "i4"), ("accepted", "i8"), ("match", "f4", 3)),
-        *(("stressed", "i4"), ("is_wrong", "i4"), ("copy", "i4"), ("token", "U20"), ("speaker", "i4")),
-    ]
-)
-SYLLABLE = np.dtype(
-    [("thesis", "f4", len(NAMES)), ("prominence", "f4", prominence.FEATURES), ("network", "f4", 2), ("vowel", "U2")]
-)
 NEARBY_WORDS = 5
 WORST_FRAME = -6.0
 
@@ -45,18 +35,19 @@ def measure(
     samples: np.ndarray,
     transcript: Transcript,
     mean_frames: Mapping[str, float],
+    spectrum: LogMel,
     given: list[AlignedWord] | None = None,
 ) -> Measurement:
     """`given` takes the place of the aligner's own boundaries."""
     # Pitch needs the most working memory, so it goes first.
-    track, scorer = track_pitch(samples), aligner.model.scorer
-    features = scorer.features(samples)
-    scores = scorer.score(features)
+    track, model = track_pitch(samples), aligner.model
+    features = model.features(samples)
+    scores = model.scorer.score(features)
     aligned = aligner.align_scores(scores.loglikes, transcript, forced=bool(given))
     fits = _fits(aligned)
     if given:
         aligned[:] = given
-    mel, semitones = features if features.shape[1] == NETWORK_INPUTS else network_features(samples), track.semitones
+    mel, semitones = features if model.folder.front_end == spectrum else log_mel(samples, spectrum), track.semitones
     spoken = [None, *(word for word in aligned if word.bounds), None]
     places = np.cumsum([bool(word.bounds) for word in aligned])
 
@@ -66,18 +57,18 @@ def measure(
     first = 0
     for row, (index, pronunciation) in zip(table.words, polysyllables.items(), strict=True):
         word = aligned[index]
-        own, first = table.syllables[first : first + len(pronunciation)], first + len(pronunciation)
-        row["index"], row["count"], row["token"], row["match"] = index, len(own), word.word.token, WORST_FRAME
+        syllables, first = table.syllables[first : first + len(pronunciation)], first + len(pronunciation)
+        row["index"], row["count"], row["token"], row["match"] = index, len(syllables), word.word.token, WORST_FRAME
         row["accepted"] = sum(1 << place for place in accepted_places(word.word, pronunciation))
         if not word.bounds:
             continue
         around = spoken[places[index] - 1], spoken[places[index] + 1]
         vowels = [slice(s.nucleus, max(s.nucleus + 1, s.nucleus_end - 1)) for s in word.syllables]
-        own["thesis"] = thesis_features(word, track, semitones, mean_frames)
-        own["prominence"] = prominence.prominence_features(word, around, track, mel)
-        own["vowel"] = [syllable.phones[syllable.nucleus] for syllable in word.pronunciation]
-        if scores.prosody.shape[1]:
-            own["network"] = [_stress_odds(scores.prosody[vowel]) for vowel in vowels]
+        syllables["thesis"] = thesis_features(word, track, semitones, mean_frames)
+        syllables["prominence"] = prominence.prominence_features(word, around, track, mel)
+        syllables["vowel"] = [syllable.phones[syllable.nucleus] for syllable in word.pronunciation]
+        if scores.prosody is not None:
+            syllables["network"] = [_stress_odds(scores.prosody[vowel]) for vowel in vowels]
         row["match"] = (
             *fits.get(index, (WORST_FRAME, WORST_FRAME)),
             max(track.voicing[vowel].max(initial=0) for vowel in vowels),
@@ -90,13 +81,12 @@ def said_or_meant(word: AlignedWord) -> Pronunciation:
     return word.pronunciation if word.bounds else next(iter(word.word.pronunciations), ())
 
 
-def _stress_odds(frames: np.ndarray) -> list[float]:
-    """Log odds of stress: as natural speech alone would suggest, and with moved prominence counted too."""
+def _stress_odds(frames: np.ndarray) -> tuple[float, float]:
     natural = frames[:, STRESSED] - frames[:, UNSTRESSED]
     either = np.logaddexp(frames[:, STRESSED], frames[:, PROMOTED]) - np.logaddexp(
         frames[:, UNSTRESSED], frames[:, DEMOTED]
     )
-    return [natural.sum() / max(1, len(frames)), either.sum() / max(1, len(frames))]
+    return natural.sum() / max(1, len(frames)), either.sum() / max(1, len(frames))
 
 
 def _fits(alignment: Alignment) -> dict[int, list[float]]:
@@ -104,9 +94,10 @@ def _fits(alignment: Alignment) -> dict[int, list[float]]:
     words = {index: word.bounds for index, word in enumerate(alignment) if word.pronunciation}
     sums = np.append(0, np.cumsum(np.maximum(alignment.deficits, WORST_FRAME), dtype=float))
     phones = [np.diff(sums[list(bounds)]) / np.diff(bounds) for bounds in words.values()]
-    totals = np.cumsum([(0, 0), *((own.sum(), len(own)) for own in phones)], axis=0)
+    totals = np.cumsum([(0, 0), *((deficits.sum(), len(deficits)) for deficits in phones)], axis=0)
     places = np.arange(len(words))
     nearby = totals[np.minimum(places + NEARBY_WORDS + 1, len(words))] - totals[np.maximum(places - NEARBY_WORDS, 0)]
     return {
-        index: [own.mean(), total / count] for index, own, (total, count) in zip(words, phones, nearby, strict=True)
+        index: [deficits.mean(), total / count]
+        for index, deficits, (total, count) in zip(words, phones, nearby, strict=True)
     }

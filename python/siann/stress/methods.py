@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from siann.errors import SiannError
-from siann.model.classifiers import perceptron_logits, sigmoid
-from siann.model.folder import Arrays
+from siann.model.classifiers import Features, Linear, named_columns, sigmoid
+from siann.model.feature_names import PROMINENCE
+from siann.model.stress_head import StressHead
 from siann.stress.table import Table
 from siann.stress.thesis.features import NAMES, STATISTICS
 from siann.stress.thesis.two_stage import CLASSIFIERS, LIKELIHOOD_RULES, NEAREST, two_stage_scores
@@ -36,25 +37,29 @@ def check_method(method: str) -> str:
     return method
 
 
-def cues(method: str, model: Arrays, table: Table) -> tuple[np.ndarray, np.ndarray]:
+def cues(method: str, head: StressHead, table: Table) -> tuple[Features, np.ndarray]:
     """For each syllable, the scores that the method weighs; and which words fell back to the likelihood difference."""
-    never = np.zeros(len(table.words), bool)
+    fell_back = np.zeros(len(table.words), bool)
     if method in RULES:
-        return table.syllables["thesis"][:, [NAMES.index(RULES[method])]], never
-    if method != "default":
-        scores, fell_back = two_stage_scores(method, model["two_stage"], table)
-        return scores[:, None], fell_back
-    prominence = np.mean(
-        [perceptron_logits(own, table.syllables["prominence"], 2)[:, 1] for own in model["perceptrons"].values()],
-        axis=0,
-    )
-    return np.column_stack([prominence, table.syllables["network"], table.places == 0]), never
+        columns = {"score": table.syllables["thesis"][:, NAMES.index(RULES[method])]}
+    elif method != "default":
+        scores, fell_back = two_stage_scores(method, head.two_stage, table)
+        columns = {"score": scores}
+    else:
+        features, odds = Features(PROMINENCE, table.syllables["prominence"]), table.syllables["network"]
+        prominence = np.mean([perceptron.logits(features, 2)[:, 1] for perceptron in head.perceptrons], axis=0)
+        columns = {"prominence": prominence, **{name: odds[name] for name in odds.dtype.names or ()}}
+        columns["is_first"] = table.places == 0
+    return named_columns(columns), fell_back
 
 
-def judge(method: str, model: Arrays, table: Table) -> Judgement:
+def judge(method: str, head: StressHead, table: Table) -> Judgement:
+    return weigh(*cues(method, head, table), head.methods[method].cues, table)
+
+
+def weigh(features: Features, fell_back: np.ndarray, weights: Linear, table: Table) -> Judgement:
     """A softmax over each word's syllables. The lexicon is consulted only afterwards, for the odds."""
-    scores, fell_back = cues(method, model, table)
-    scores = scores.astype(float) @ model["methods"][method]["weights"]
+    scores = weights.logits(features)
     heard = table.best(scores)
     is_accepted = (table.words["accepted"][table.owners] >> table.places) & 1 == 1
     on, off = (table.log_total(np.where(side, scores, -np.inf)) for side in (is_accepted, ~is_accepted))
@@ -65,19 +70,20 @@ def judge(method: str, model: Arrays, table: Table) -> Judgement:
 
 def misstress_evidence(table: Table, odds: np.ndarray) -> np.ndarray:
     """Listeners more often find the stress wrong in a word that is poorly pronounced as well."""
-    return odds - POOR_MATCH_WEIGHT * table.words["match"][:, 0]
+    return odds - POOR_MATCH_WEIGHT * table.words["match"]["word_fit"]
 
 
-def misstress(settings: Arrays, table: Table, odds: np.ndarray) -> np.ndarray:
-    return sigmoid(settings["slope"] * misstress_evidence(table, odds) + settings["bias"])
+def misstress(method: str, head: StressHead, table: Table, odds: np.ndarray) -> np.ndarray:
+    return sigmoid(head.methods[method].misstress.logits(named_columns({"evidence": misstress_evidence(table, odds)})))
 
 
-def matches_text(model: Arrays, table: Table) -> np.ndarray:
-    return (table.words["match"] >= model["least_match"]).all(axis=1)
-
-
-def verdicts(method: str, model: Arrays, table: Table, odds: np.ndarray) -> np.ndarray:
-    confident = np.select(
-        [odds >= model["methods"][method]["wrong_odds"], sigmoid(-odds) >= LEAST_FOR_CORRECT], [WRONG, CORRECT], UNSURE
+def matches_text(head: StressHead, table: Table) -> np.ndarray:
+    return np.all(
+        [table.words["match"][name].astype(float) >= least for name, least in head.least_match.items()], axis=0
     )
-    return np.where(matches_text(model, table), confident, UNSURE)
+
+
+def verdicts(method: str, head: StressHead, table: Table, odds: np.ndarray) -> np.ndarray:
+    is_wrong, is_correct = odds >= head.methods[method].wrong_odds, sigmoid(-odds) >= LEAST_FOR_CORRECT
+    confident = np.select([is_wrong, is_correct], [WRONG, CORRECT], UNSURE)
+    return np.where(matches_text(head, table), confident, UNSURE)

@@ -8,6 +8,24 @@ from pathlib import Path
 import numpy as np
 
 from siann.files import replacing
+from siann.model.feature_names import PROMINENCE
+from siann.stress.thesis.features import NAMES
+
+# How well a word, and the words near it, fit the audio; and how voiced its vowels are.
+MATCH = np.dtype([("word_fit", "f4"), ("nearby_fit", "f4"), ("voicing", "f4")])
+# `accepted` has a bit for each syllable that the lexicon lets be stressed. The fields from `stressed` on are known
+# only in a corpus.
+WORD = np.dtype(
+    [
+        *(("index", "i4"), ("count", "i4"), ("accepted", "i8"), ("match", MATCH)),
+        *(("stressed", "i4"), ("is_wrong", "i4"), ("copy", "i4"), ("token", "U20"), ("speaker", "i4")),
+    ]
+)
+# A network's log odds of stress: as natural speech alone would suggest, and with moved prominence counted too.
+ODDS = np.dtype([("natural_odds", "f4"), ("moved_odds", "f4")])
+SYLLABLE = np.dtype(
+    [("thesis", "f4", len(NAMES)), ("prominence", "f4", len(PROMINENCE)), ("network", ODDS), ("vowel", "U8")]
+)
 
 
 @dataclass
@@ -60,8 +78,10 @@ class Table:
 
 
 def load_table(path: Path) -> Table:
+    from siann.model.migration import measured_rows
+
     with np.load(path) as archive:
-        return Table(archive["words"], archive["syllables"])
+        return Table(measured_rows(archive["words"], WORD), measured_rows(archive["syllables"], SYLLABLE))
 
 
 def join_tables(tables: Sequence[Table]) -> Table:

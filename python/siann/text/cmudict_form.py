@@ -62,6 +62,12 @@ def parse_phones(text: str, example: str = "RECORD R EH1 K ER0 D") -> Pronunciat
     )
 
 
+def is_in_cmudict_form(path: StrPath) -> bool:
+    """Whether most of its phones are CMUdict's. Other phone sets share many of its consonants."""
+    symbols = [symbol for _, line in read_lines(path) for symbol in re.findall(r'[^\s,;"]+', line.upper())[1:]]
+    return 10 * sum(_kind(symbol) != "?" for symbol in symbols) >= 7 * len(symbols)
+
+
 def read_lexicon(path: StrPath) -> dict[str, tuple[Pronunciation, ...]]:
     entries: dict[str, tuple[Pronunciation, ...]] = {}
     problems = []

@@ -10,10 +10,13 @@ from siann.errors import SiannError
 from siann.files import StrPath
 from siann.text.cmudict_form import CONSONANTS, VOWELS, holds_phones, parse_phones, spelling_key
 from siann.text.english_tables import ABBREVIATIONS, BEFORE_A_NUMBER, NOT_INITIALS, OFTEN_INITIALS, SYMBOLS
-from siann.text.english_words import Dictionary, with_stress_on
-from siann.text.english_words import stressed_syllables as stressed_syllables
+from siann.text.english_words import Dictionary
+from siann.text.inventory import Inventory, split_symbol
+from siann.text.ipa import from_ipa
 from siann.text.scanning import Piece, Rule, plain_forms, refuse_tags, scan, text_after, text_before, unreadable_problem
+from siann.text.stress_places import stressed_syllables, with_stress_on
 from siann.text.words import (
+    ARROW,
     MAX_PRONUNCIATIONS,
     MAX_READINGS,
     Language,
@@ -51,11 +54,10 @@ _ARTICLE = r"\b(?:the|an?)\s+\Z"
 
 
 class English(Language):
-    code = "en"
-    phones: tuple[str, ...] = VOWELS + CONSONANTS
-    initials = frozenset(("HH", "W", "Y"))
-    codas = frozenset(("NG",))
-    tonal = False
+    code, name = "en", "English"
+    inventory = Inventory(VOWELS + CONSONANTS, VOWELS, ("HH", "W", "Y"), ("NG",), "stress", (0, 1, 2), reader=code)
+    phone_set = "CMUdict's, or in the IPA of English"
+    remark = re.compile(rf"{ARROW}|[A-Za-z](?:\s+[-–—=]+\s+[A-Za-z]|:\s+[a-z])")
 
     def __init__(self, lexicon: StrPath | None = None) -> None:
         self._dictionary = Dictionary(lexicon)
@@ -76,13 +78,29 @@ class English(Language):
         # Each reading gets its share, so that none is crowded out by the variants of another.
         share = max(1, MAX_PRONUNCIATIONS // len(readings))
         choices = (itertools.product(*(word.pronunciations for word in reading)) for reading in readings)
-        return tuple(dict.fromkeys(sum(choice, ()) for own in choices for choice in itertools.islice(own, share)))
+        return tuple(dict.fromkeys(sum(choice, ()) for ways in choices for choice in itertools.islice(ways, share)))
 
-    def units(self, text: str) -> list[set[str]]:
-        return _units(self.words(text))
+    def terms(self, text: str) -> list[set[str]]:
+        return _terms(self.words(text))
 
-    def keyword_units(self, text: str) -> list[list[set[str]]]:
-        return [_units(reading) for reading in self._keyword_readings(text)]
+    def keyword_terms(self, text: str) -> list[list[set[str]]]:
+        return [] if holds_phones(text) else [_terms(reading) for reading in self._keyword_readings(text)]
+
+    def read_phone(self, symbol: str) -> tuple[str, ...]:
+        return from_ipa(split_symbol(symbol).phone)
+
+    def has_entry(self, text: str) -> bool:
+        return spelling_key(text) in self._dictionary.entries
+
+    def holds_phones(self, text: str) -> bool:
+        return holds_phones(text)
+
+    def as_reading(self, field: str) -> str:
+        return f"/{field.strip('/[]')}/" if holds_phones(field, is_pronunciation=True) else field
+
+    def holds_a_code(self, reading: str) -> bool:
+        """The only digit of a pronunciation is the place of its stress, as in record[2]."""
+        return bool(re.search(r"[\d_#$%&+/<>@\\^~]", re.sub(r"\[\d\]", "", reading)))
 
     def _keyword_readings(self, text: str) -> list[list[Word]]:
         pieces = self._pieces(text, is_keyword=True)
@@ -103,7 +121,9 @@ class English(Language):
             is_telling = has_lower_case or (is_keyword and (bool(word.problem) or word.text.lower() in OFTEN_INITIALS))
             return word.text.isupper() and is_telling
 
-        rules: list[Rule[list[Stretch]]] = [(own, self._own_spelling) for own in _SPELLINGS if self._dictionary.own]
+        rules: list[Rule[list[Stretch]]] = [
+            (form, self._users_spelling) for form in _SPELLINGS if self._dictionary.entries
+        ]
         if re.search("[0-9]", text):
             # Its patterns take longer to compile than a sentence takes to read.
             from siann.text.english_numbers import RULES
@@ -127,8 +147,8 @@ class English(Language):
             return None
         return list(map(self._said, [_with_one_article(stretches[0], text_before(match)), *stretches[1:]]))
 
-    def _own_spelling(self, match: re.Match[str]) -> list[Stretch] | None:
-        return self._as_typed(match, match["word"]) if spelling_key(match["word"]) in self._dictionary.own else None
+    def _users_spelling(self, match: re.Match[str]) -> list[Stretch] | None:
+        return self._as_typed(match, match["word"]) if spelling_key(match["word"]) in self._dictionary.entries else None
 
     def _as_typed(self, match: re.Match[str], text: str) -> list[Stretch]:
         word = self._dictionary.word(text)
@@ -148,7 +168,7 @@ class English(Language):
             return [self._readings(text, before, after, stands_out)]
         whole = self._dictionary.word(text)
         is_one_word = whole.pronunciations and all(len(stressed_syllables(p)) == 1 for p in whole.pronunciations)
-        if is_one_word or spelling_key(text) in self._dictionary.own:
+        if is_one_word or spelling_key(text) in self._dictionary.entries:
             return [((whole,),)]
         return [self._readings(part, "-", "-", stands_out) for part in text.split("-")]
 
@@ -156,7 +176,7 @@ class English(Language):
         """A word may also be an abbreviation, initials or a Roman numeral."""
         word = self._dictionary.word(text)
         text, key, itself = word.text, word.text.lower(), ((word,),)
-        if not (text.isascii() and text.isalpha()) or key in self._dictionary.own:
+        if not (text.isascii() and text.isalpha()) or key in self._dictionary.entries:
             return itself
         if key in BEFORE_A_NUMBER and re.match(r"\. ?[0-9]", after):
             return self._said(BEFORE_A_NUMBER[key].split(", "))
@@ -220,5 +240,5 @@ def _stretches(pieces: Iterable[Piece[list[Stretch]]]) -> list[Stretch]:
     return stretches
 
 
-def _units(words: Iterable[Word]) -> list[set[str]]:
+def _terms(words: Iterable[Word]) -> list[set[str]]:
     return [{word.token.partition("[")[0]} for word in words]

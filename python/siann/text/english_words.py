@@ -3,7 +3,6 @@
 import re
 import unicodedata
 
-from siann.errors import SiannError
 from siann.files import StrPath
 from siann.text.cmudict_form import look_up, read_lexicon, spelling_key
 from siann.text.english_tables import NOT_INITIALS
@@ -13,17 +12,9 @@ from siann.text.words import Pronunciation, Syllable, Word, phones_of
 _SIBILANTS = {"S", "Z", "SH", "ZH", "CH", "JH"}
 
 
-def stressed_syllables(pronunciation: Pronunciation) -> list[int]:
-    """The places, from 0, of the strongest stress. CMUdict gives some words two primary stresses, and a few none."""
-    for digit in (1, 2):
-        if places := [i for i, syllable in enumerate(pronunciation) if digit in syllable.marks]:
-            return places
-    return list(range(len(pronunciation)))
-
-
 class Dictionary:
     def __init__(self, lexicon: StrPath | None) -> None:
-        self.own = read_lexicon(lexicon) if lexicon else {}
+        self.entries = read_lexicon(lexicon) if lexicon else {}
 
     def word(self, text: str) -> Word:
         # Apostrophes at the edges are quotation marks, unless the dictionary knows the word with one ('em, goin').
@@ -43,8 +34,8 @@ class Dictionary:
         return Word(letters, word.token, word.pronunciations, word.problem)
 
     def _pronounce(self, key: str) -> tuple[Pronunciation, ...]:
-        if key in self.own:
-            return self.own[key]
+        if key in self.entries:
+            return self.entries[key]
         found = look_up(key)
         if key in NOT_INITIALS:
             return tuple(p for p in found if phones_of(p) != phones_of(_spelled(key)))
@@ -69,13 +60,3 @@ def _with_s(stem: Pronunciation) -> Pronunciation:
         return (*stem, Syllable(("IH", "Z"), 0, (0,)))
     ending = "S" if last.phones[-1] in ("P", "T", "K", "F", "TH") else "Z"
     return (*stem[:-1], last._replace(phones=(*last.phones, ending)))
-
-
-def with_stress_on(word: Word, place: int) -> Word:
-    """`record[2]`: keep the pronunciations stressed there or, if the dictionary has none, move the stress there."""
-    long_enough = [p for p in word.pronunciations if 1 <= place <= len(p)]
-    if word.pronunciations and not long_enough:
-        raise SiannError(f"'{word.text}' has no syllable {place}; count its syllables from 1")
-    chosen = [p for p in long_enough if place - 1 in stressed_syllables(p)] or long_enough
-    marked = [tuple(s._replace(marks=(int(i == place),)) for i, s in enumerate(p, 1)) for p in chosen]
-    return Word(word.text, f"{word.token}[{place}]", tuple(marked), word.problem)

@@ -45,7 +45,7 @@ def _readings(inside: str, written: list[str]) -> list[str]:
     parts = [part for part in re.split(r"[|,;、]|\s/\s", inside) if part.strip()]
     spelled = [_SYLLABLE.findall(part) for part in parts]
     whole = _SYLLABLE.findall(inside)
-    each_fits = all(own and 2 * _fit(written[-len(own) :], own) >= len(own) for own in spelled)
+    each_fits = all(gloss and 2 * _fit(written[-len(gloss) :], gloss) >= len(gloss) for gloss in spelled)
     if each_fits and _fit(written[-len(whole) :], whole) < len(whole):
         return parts
     return [part for part in re.split(r"\||\s/\s", inside) if part.strip()]

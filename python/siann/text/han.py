@@ -39,4 +39,6 @@ def readings_of(character: str) -> list[str]:
     from taibun import to_traditional
     from taibun.taibun import prons_dict
 
-    return [syllable.strip("-") for own in prons_dict.get(to_traditional(character), ()) for syllable in own.split("/")]
+    return [
+        syllable.strip("-") for entry in prons_dict.get(to_traditional(character), ()) for syllable in entry.split("/")
+    ]

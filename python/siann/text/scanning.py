@@ -31,7 +31,7 @@ _TAGS = (
     r"(?<!\S)(?:![A-Z_]{2,20}|%[A-Z]{2,20}|\+\+\w{1,20}\+\+)(?!\w)",
     r"(?i:(?:speaker|spk)[ _]?(?:\d{1,3}|(?<=[ _])[a-z]) ?:(?!\d))|(?<!\S)>>+",
 )
-_TAG = re.compile("|".join(_TAGS), re.MULTILINE)
+TAG = re.compile("|".join(_TAGS), re.MULTILINE)
 _SPACE = re.compile(r"\s+")
 # Unicode calls these punctuation, but people say them; and it calls these symbols, but nobody does.
 _SPOKEN_PUNCTUATION = "#%&@\\§¶‰‱"
@@ -69,7 +69,7 @@ def _plain_form(character: str) -> str:
 
 def is_tag(text: str) -> bool:
     """Whether it marks a noise, a speaker or a time, and so gives no word."""
-    return bool(_TAG.fullmatch(text))
+    return bool(TAG.fullmatch(text))
 
 
 def scan(text: str, rules: Sequence[Rule[Result]]) -> Iterator[Piece[Result]]:
@@ -89,14 +89,17 @@ def scan(text: str, rules: Sequence[Rule[Result]]) -> Iterator[Piece[Result]]:
 
 
 def _piece_at(text: str, position: int, rules: Sequence[Rule[Result]]) -> Piece[Result]:
-    if tag := _TAG.match(text, position):
+    if tag := TAG.match(text, position):
         return Piece("tag", tag[0])
     for pattern, read in rules:
         if (match := pattern.match(text, position)) and (result := read(match)) is not None:
             return Piece("read", match[0], result)
-    character = text[position]
+    return Piece("punctuation" if is_silent(text[position]) else "unreadable", text[position])
+
+
+def is_silent(character: str) -> bool:
     is_punctuation = unicodedata.category(character).startswith("P") and character not in _SPOKEN_PUNCTUATION
-    return Piece("punctuation" if is_punctuation or character in _SILENT_SYMBOLS else "unreadable", character)
+    return is_punctuation or character in _SILENT_SYMBOLS
 
 
 def text_before(match: re.Match[str]) -> str:

@@ -1,8 +1,8 @@
-"""Which syllable of an English word is stressed: by the lexicon, and by what a listener heard."""
+"""Which syllable of a word is stressed: by the lexicon, and by what a listener heard."""
 
 from typing import NamedTuple
 
-from siann.text.english import stressed_syllables
+from siann.errors import SiannError
 from siann.text.words import Pronunciation, Word
 
 
@@ -13,6 +13,24 @@ class Label(NamedTuple):
 
 
 Labels = dict[tuple[str, int], Label]
+
+
+def stressed_syllables(pronunciation: Pronunciation) -> list[int]:
+    """The places, from 0, of the strongest stress. CMUdict gives some words two primary stresses, and a few none."""
+    for digit in (1, 2):
+        if places := [i for i, syllable in enumerate(pronunciation) if digit in syllable.marks]:
+            return places
+    return list(range(len(pronunciation)))
+
+
+def with_stress_on(word: Word, place: int) -> Word:
+    """`record[2]`: keep the pronunciations stressed there or, if the dictionary has none, move the stress there."""
+    long_enough = [p for p in word.pronunciations if 1 <= place <= len(p)]
+    if word.pronunciations and not long_enough:
+        raise SiannError(f"'{word.text}' has no syllable {place}; count its syllables from 1")
+    chosen = [p for p in long_enough if place - 1 in stressed_syllables(p)] or long_enough
+    marked = [tuple(s._replace(marks=(int(i == place),)) for i, s in enumerate(p, 1)) for p in chosen]
+    return Word(word.text, f"{word.token}[{place}]", tuple(marked), word.problem)
 
 
 def accepted_places(word: Word, spoken: Pronunciation) -> list[int]:

@@ -4,29 +4,47 @@ import itertools
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from siann.errors import SiannError
 from siann.text.glosses import bracketed
 from siann.text.han import ACCENTS, HAN
-from siann.text.romanisation import FINAL_PHONES, INITIALS, LATIN, Spelling, parse_forpa
+from siann.text.inventory import Inventory
+from siann.text.romanisation import FINAL_PHONES, INITIALS, LATIN, Spelling, parse_forpa, parse_syllable
 from siann.text.sandhi import NEUTRAL, before_sandhi, citation_tones, in_every_tone, spoken_tones
 from siann.text.taiwanese_writing import Choices, Written, doubtful_tone, plain, read
-from siann.text.words import MAX_PRONUNCIATIONS, Language, Pronunciation, Syllable, Transcript, Word, whole_readings
+from siann.text.words import (
+    ARROW,
+    MAX_PRONUNCIATIONS,
+    Language,
+    Pronunciation,
+    Reading,
+    Syllable,
+    Transcript,
+    Word,
+    whole_readings,
+)
 
-TONES = (1, 2, 3, 4, 5, 7, 8)
-TONE_CLASSES = ("level", "rising", "falling", "checked")
-CLASS_OF_TONE = {1: 0, 7: 0, 5: 1, 2: 2, 3: 2, 4: 3, 8: 3}
 # The token of a word that, on its own, would be read as something that its writer did not mean.
 _UNREADABLE_TOKEN = "UNKNOWN"
 
 
 class Taiwanese(Language):
-    code = "tw"
-    phones: tuple[str, ...] = INITIALS + FINAL_PHONES
-    initials = frozenset(INITIALS)
-    codas = frozenset(phone for phone in FINAL_PHONES if phone.startswith("-"))
-    tonal = True
+    code, name = "tw", "Taiwanese"
+    inventory = Inventory(
+        phones=INITIALS + FINAL_PHONES,
+        nuclei=tuple(phone for phone in FINAL_PHONES if not phone.startswith("-")),
+        initials=INITIALS,
+        codas=tuple(phone for phone in FINAL_PHONES if phone.startswith("-")),
+        prosody="tone",
+        digits=(NEUTRAL, 1, 2, 3, 4, 5, 7, 8),
+        tones=(1, 2, 3, 4, 5, 7, 8),
+        contours={"level": (1, 7), "rising": (5,), "falling": (2, 3), "checked": (4, 8)},
+        reader=code,
+    )
+    phone_set = "siann's Taiwanese ones"
+    matches_syllables = is_romanised = True
+    remark = re.compile(rf"{ARROW}|[{HAN}](?:\s+[-–—]\s|\s*[:：])\s*[{HAN}]|^(?:\S|\s(?!\d))*(?:\s|\D[:：])[\d,]+$")
 
     def transcript(self, text: str) -> Transcript:
         return [_distinct(stretch) for stretch in read(plain(text), ACCENTS[0])]
@@ -43,17 +61,46 @@ class Taiwanese(Language):
             for pronunciation in _pronounce(syllables, ends_phrase=False)
         )
 
-    def units(self, text: str) -> list[set[str]]:
+    def terms(self, text: str) -> list[set[str]]:
         south, north = (_syllables([w for s in read(plain(text), accent) for w in s[0]]) for accent in ACCENTS)
-        return _units(map(tuple.__add__, south, north) if len(north) == len(south) else south)
+        return _terms(map(tuple.__add__, south, north) if len(north) == len(south) else south)
 
-    def keyword_units(self, text: str) -> list[list[set[str]]]:
+    def keyword_terms(self, text: str) -> list[list[set[str]]]:
         if forpa := _declared_forpa(text):
-            return [_units([*map(before_sandhi, forpa[:-1]), forpa[-1:]])]
+            return [_terms([*map(before_sandhi, forpa[:-1]), forpa[-1:]])]
         return [
-            _units(syllables if has_tones else map(_with_every_tone, syllables))
+            _terms(syllables if has_tones else map(_with_every_tone, syllables))
             for syllables, has_tones in _keyword_readings(text)
         ]
+
+    def tokens(self, readings: Sequence[Reading]) -> list[str]:
+        """Accents that differ syllable by syllable become `ke1/kue1`, for alignment to choose."""
+        if len(readings) == 1:
+            return super().tokens(readings)
+        parts = [[word.token.split("-") for word in reading] for reading in readings]
+        alike = [words for words in parts if list(map(len, words)) == list(map(len, parts[0]))]
+        merged = [
+            "-".join("/".join(dict.fromkeys("/".join(ways).split("/"))) for ways in zip(*forms, strict=True))
+            for forms in zip(*alike, strict=True)
+        ]
+        return super().tokens(readings) if any(word.problem for word in self.words(" ".join(merged))) else merged
+
+    def phrase(self, terms: Sequence[set[str]]) -> str:
+        begins_neutral = min(terms[0]).endswith(str(NEUTRAL))
+        return "" if begins_neutral else " ".join("/".join(sorted(spellings)) for spellings in terms)
+
+    def tone_twins(self, text: str) -> Iterator[str]:
+        first, *rest = map(min, self.keyword_terms(text)[0])
+        spelling = parse_syllable(first)
+        for other in sorted(in_every_tone(spelling), key=lambda other: (other.tone - spelling.tone) % 9):
+            yield "-".join([str(other), *rest])
+
+    def holds_a_code(self, reading: str) -> bool:
+        """The only digits of a pronunciation are its tones."""
+        return bool(re.search(rf"(?<!{LATIN})[0-9]|^[A-Z][0-9]$", plain(reading)))
+
+    def is_foreign(self, heading: str) -> bool:
+        return True
 
 
 def _declared_forpa(text: str) -> list[Spelling]:
@@ -83,7 +130,7 @@ def _syllables(words: Sequence[Written]) -> list[Choices]:
     return [choices for word in words for choices in word.syllables]
 
 
-def _units(syllables: Iterable[Iterable[Spelling]]) -> list[set[str]]:
+def _terms(syllables: Iterable[Iterable[Spelling]]) -> list[set[str]]:
     return [set(map(str, choices)) for choices in syllables]
 
 

@@ -63,9 +63,9 @@ def read(text: str, accent: str, *, is_keyword: bool = False) -> list[Stretch]:
         else:
             readings: Stretch = []
             for spelling in spellings if is_keyword else spellings[:MAX_READINGS]:
-                own: list[Stretch] = []
-                _extend(own, spelling, accent, is_keyword)
-                readings.append([word for stretch in own for word in stretch[0]])
+                stretches_read: list[Stretch] = []
+                _extend(stretches_read, spelling, accent, is_keyword)
+                readings.append([word for stretch in stretches_read for word in stretch[0]])
             stretches.append(readings)
     _end_phrase(stretches)
     return stretches

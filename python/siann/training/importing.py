@@ -1,20 +1,23 @@
-"""Making a model folder from a Kaldi GMM directory, or from a trained network."""
+"""Making a model folder from a Kaldi GMM directory."""
 
 import re
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from siann.acoustic.mfcc import DEFAULTS, WINDOWS
-from siann.acoustic.model import pack_hmm
+from siann.acoustic.mfcc import WINDOWS
+from siann.acoustic.phones import ModelPhones
 from siann.errors import SiannError
-from siann.files import read_json, read_text
+from siann.files import read_text
 from siann.kaldi.hmm import read_hmm
 from siann.kaldi.options import read_options
 from siann.kaldi.programs import run_kaldi
-from siann.model.folder import Arrays, pack_arrays, write_model
-from siann.text.words import Language
+from siann.model.acoustic import FeaturePipeline, Gaussians, new_gmm
+from siann.model.folder import write_model
+from siann.model.front_end import Mfcc
+from siann.text.inventory import Inventory
 
 # Options that cannot be changed here, with the value that they must have; None if any will do.
 FIXED_OPTIONS = {"frame-shift": "10", "raw-energy": "true", "htk-compat": "false", "round-to-power-of-two": "true"}
@@ -23,7 +26,7 @@ PITCH_FEATURES = 3
 
 
 def import_gmm(
-    source: Path, lang: Path, mfcc_config: Path, pitch_config: Path | None, language: Language, target: Path
+    source: Path, lang: Path, mfcc_config: Path, pitch_config: Path | None, inventory: Inventory, target: Path
 ) -> None:
     for path in (
         source / "final.mdl",
@@ -38,51 +41,45 @@ def import_gmm(
             )
     hmm = read_hmm(source, lang / "phones.txt", read_text(lang / "phones/optional_silence.txt").strip())
     try:
-        for phone in language.phones:
-            hmm.phone_number(phone)
+        ModelPhones(hmm, inventory)
     except SiannError as error:
-        raise SiannError(f"{lang}: {error}; its phones must include {' '.join(language.phones)}") from None
+        raise SiannError(f"{lang}: {error}; its phones must include {' '.join(inventory.phones)}") from None
 
-    arrays = {"plain": _read_mixtures(source / "final.mdl")}
+    plain, adapted = _read_mixtures(source / "final.mdl"), None
     if (source / "final.alimdl").exists():
-        arrays = {"plain": _read_mixtures(source / "final.alimdl"), "adapted": arrays["plain"]}
-    options = feature_options([mfcc_config, *(source / f"{name}_opts" for name in ("cmvn", "splice", "delta"))])
+        plain, adapted = _read_mixtures(source / "final.alimdl"), plain
+    mfcc = Mfcc(**feature_options(Mfcc, [mfcc_config]))
+    pipeline = FeaturePipeline(
+        **feature_options(FeaturePipeline, [source / f"{n}_opts" for n in ("cmvn", "splice", "delta")])
+    )
     if (source / "final.mat").exists():
         matrix = _matrix(run_kaldi("copy-matrix", "--binary=false", source / "final.mat", "-").decode().strip("[] \n"))
-        arrays["transform"] = matrix  # type: ignore[assignment]
-        dimension = matrix.shape[1] // (options["left-context"] + 1 + options["right-context"])
+        pipeline = replace(pipeline, transform=matrix)
+        dimension = matrix.shape[1] // (pipeline.left_context + 1 + pipeline.right_context)
     else:
-        dimension = arrays["plain"]["weights"].shape[1] // 2 // (options["delta-order"] + 1)
-    if dimension == options["num-ceps"] + PITCH_FEATURES:
-        options["pitch"] = read_options(pitch_config or mfcc_config.with_name("pitch.conf"))
-    elif dimension != options["num-ceps"]:
+        dimension = plain.weights.shape[1] // 2 // (pipeline.delta_order + 1)
+    if dimension == mfcc.num_ceps + PITCH_FEATURES:
+        mfcc = replace(mfcc, pitch=read_options(pitch_config or mfcc_config.with_name("pitch.conf")))
+    elif dimension != mfcc.num_ceps:
         raise SiannError(
-            f"{source}: takes {dimension} features a frame, but {mfcc_config} makes {options['num-ceps']}; "
+            f"{source}: takes {dimension} features a frame, but {mfcc_config} makes {mfcc.num_ceps}; "
             "only MFCCs, with or without Kaldi's three pitch features, can be imported"
         )
-    files = {"hmm.json": pack_hmm(hmm), "gmm.npz": pack_arrays(arrays)}
-    write_model(target, {"language": language.code, "features": options}, files)
+    write_model(target, front_end=mfcc, acoustic=new_gmm(pipeline, plain, adapted), hmm=hmm, inventory=inventory)
 
 
-def import_network(training: Path, examples: Path, target: Path) -> None:
-    info = read_json(examples / "examples.json")
-    if read_json(training / "trained.json").get(info["language"]) != info["digest"]:
-        raise SiannError(f"{training}: was not trained on {examples}; train it again, with --share-with this run")
-    hmm = read_hmm(examples, examples / "phones.txt")
-    files = {"hmm.json": pack_hmm(hmm), "network.onnx": (training / f"{info['language']}.onnx").read_bytes()}
-    write_model(target, {"language": info["language"]}, files)
-
-
-def feature_options(paths: list[Path]) -> dict[str, Any]:
-    options = dict(DEFAULTS)
+def feature_options(settings: type, paths: list[Path]) -> dict[str, Any]:
+    defaults = {field.name.replace("_", "-"): field.default for field in fields(settings) if field.default is not None}
+    options = {}
     for path in paths:
         for name, value in read_options(path).items():
             if name in FIXED_OPTIONS and FIXED_OPTIONS[name] in (None, value.removesuffix(".0")):
                 continue
             try:
-                kind = type(DEFAULTS[name])
-                options[name] = value.lower() in ("true", "t", "1") if kind is bool else kind(value)
-                WINDOWS[options["window-type"]]
+                if name in FIXED_OPTIONS or (name == "window-type" and value not in WINDOWS):
+                    raise ValueError
+                kind: Any = type(defaults[name])
+                options[name.replace("-", "_")] = value.lower() in ("true", "t", "1") if kind is bool else kind(value)
             except (KeyError, ValueError):
                 raise SiannError(
                     f"{path}: --{name}={value} is not supported, so this model cannot be imported"
@@ -90,7 +87,7 @@ def feature_options(paths: list[Path]) -> dict[str, Any]:
     return options
 
 
-def _read_mixtures(path: Path) -> Arrays:
+def _read_mixtures(path: Path) -> Gaussians:
     try:
         text = run_kaldi("gmm-copy", "--binary=false", path, "-").decode()
     except SiannError:
@@ -102,7 +99,7 @@ def _read_mixtures(path: Path) -> Arrays:
     weights = np.hstack(
         [np.vstack(scaled_means), -np.vstack(precisions) / 2, np.maximum(np.hstack(constants).T, -1e10)]
     )
-    return {"weights": weights, "offsets": np.cumsum([0, *map(len, precisions)])}
+    return Gaussians(weights, np.cumsum([0, *map(len, precisions)]))
 
 
 def _matrix(text: str) -> np.ndarray:

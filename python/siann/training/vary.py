@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from siann.acoustic.aligned import AlignedWord
-from siann.acoustic.model import PROMOTED, STRESSED, UNSTRESSED
 from siann.audio.distort import distort
 from siann.audio.pitch import VOICED, track_pitch
 from siann.audio.psola import find_pulses
+from siann.text.inventory import PROMOTED, STRESSED, UNSTRESSED
 from siann.training.network.augment import Plan, move_stress, random_voice, resynthesise
 
 TEMPOS = (0.6, 1.1)
@@ -24,9 +24,9 @@ def vary(samples: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, 
     """The new samples, and the old frame that each new frame came from."""
     track = track_pitch(samples)
     voiced, count = track.voicing > VOICED, len(track.hz)
-    own_median = float(np.median(track.semitones[voiced])) if voiced.any() else 0.0
-    median, formant_ratio = random_voice(own_median, random)
-    semitones = median - own_median + (track.semitones - own_median).clip(-9, 9) * random.uniform(-0.4, 0.2)
+    old_median = float(np.median(track.semitones[voiced])) if voiced.any() else 0.0
+    median, formant_ratio = random_voice(old_median, random)
+    semitones = median - old_median + (track.semitones - old_median).clip(-9, 9) * random.uniform(-0.4, 0.2)
     plan = Plan(np.arange(count), np.full(count, random.uniform(*TEMPOS)), semitones, np.zeros(count), np.zeros(count))
     varied, frames = resynthesise(samples, find_pulses(samples, track.hz, voiced), voiced, plan, formant_ratio)
     return distort(varied, random), frames

@@ -22,7 +22,8 @@ def loglikes(model: Path, data: Path) -> None:
 
 
 @app.command()
-def score_nbest(data: Path, alignments: Path, lattices: Path, folder: Path, penalties: list[str]) -> None:
-    from siann.training.kws.nbest import score_nbest
+def score_nbest(model: str, data: Path, alignments: Path, lattices: Path, folder: Path, penalties: list[str]) -> None:
+    from siann.evaluation.kws.phone_errors import score_nbest
+    from siann.model.folder import ModelFolder
 
-    score_nbest(data, alignments, folder, penalties, lattices.glob("log/*.log"))
+    score_nbest(ModelFolder(model).inventory, data, alignments, folder, penalties, lattices.glob("log/*.log"))

@@ -1,11 +1,12 @@
 """The kinds of argument that several commands take."""
 
 from enum import Enum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 Jobs = Annotated[int, typer.Option("--nj", min=1)]
+Prosody = Literal["stress", "tone"]
 
 
 class Switch(Enum):

@@ -6,15 +6,18 @@ from pathlib import Path
 from siann.errors import SiannError
 from siann.files import read_json, read_text
 from siann.kaldi.data import read_utterances, spread
-from siann.kaldi.lang import base_phone, read_symbols, write_lang_dir
+from siann.kaldi.lang import read_symbols, write_lang_dir
 from siann.kaldi.options import checked_options
 from siann.kaldi.timings import AlignmentFolder
 from siann.kws import methods as keyword_methods
+from siann.model.folder import ModelFolder
+from siann.model.front_end import Mfcc
 from siann.stress import methods as stress_methods
 from siann.stress.thesis.features import NAMES
 from siann.text.keyword_lists.keywords import read_keywords
 from siann.text.words import Language
 from siann.training.importing import feature_options, import_gmm
+from siann.training.network.examples import FILES
 
 SAMPLED_UTTERANCES = 50
 LANG_FILES = ["phones.txt", "words.txt", "L.fst", "topo", "oov.int"]
@@ -22,11 +25,12 @@ LANG_FILES += [f"phones/{name}" for name in ("silence.csl", "optional_silence.tx
 LANG_FILES += ["phones/align_lexicon.int"]
 
 
-def method(name: str, language: Language) -> None:
-    if language.tonal:
-        keyword_methods.check_method(name, dict.fromkeys(keyword_methods.METHODS))
-    else:
+def method(name: str, job: str, language: Language) -> None:
+    if job == "stress":
         stress_methods.check_method(name)
+    else:
+        fitted = keyword_methods.METHODS if language.inventory.tones else keyword_methods.TONELESS_METHODS
+        keyword_methods.check_method(name, fitted)
 
 
 def keywords(path: Path, language: Language) -> None:
@@ -40,20 +44,18 @@ def feature_set(names: str) -> None:
 
 def features(mfcc_config: Path, pitch_config: Path | None) -> None:
     checked_options("compute-mfcc-feats", mfcc_config)
-    feature_options([mfcc_config])
+    feature_options(Mfcc, [mfcc_config])
     if pitch_config:
         checked_options("compute-kaldi-pitch-feats", pitch_config)
 
 
-def dict_dir(folder: Path, unknown_word: str, language: Language) -> None:
+def dict_dir(folder: Path, unknown_word: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         write_lang_dir(folder, unknown_word, Path(scratch), position_dependent=False)
-        _check_phones(f"--dict {folder}", Path(scratch), language)
 
 
-def lang(folder: Path, language: Language) -> None:
+def lang(folder: Path) -> None:
     _require("--lang", folder, LANG_FILES, "give a lang directory, as utils/prepare_lang.sh makes")
-    _check_phones(f"--lang {folder}", folder, language)
 
 
 def gmm(folder: Path, lang: Path, mfcc_config: Path, language: Language, *, pitch: bool) -> None:
@@ -61,8 +63,8 @@ def gmm(folder: Path, lang: Path, mfcc_config: Path, language: Language, *, pitc
     if (folder / "phones.txt").exists() and _phones(folder) != _phones(lang):
         raise SiannError(f"--gmm {folder} has other phones than --lang {lang}; give the lang that it was trained with")
     with tempfile.TemporaryDirectory() as scratch:
-        import_gmm(folder, lang, mfcc_config, None, language, Path(scratch))
-        has_pitch = "pitch" in read_json(Path(scratch, "model.json"))["settings"]["features"]
+        import_gmm(folder, lang, mfcc_config, None, language.inventory, Path(scratch))
+        has_pitch = getattr(ModelFolder(scratch).front_end, "pitch", None) is not None
     if has_pitch != pitch:
         raise SiannError(f"--gmm {folder} needs --pitch {str(has_pitch).lower()}, as it was trained")
 
@@ -91,7 +93,7 @@ def lattices(folder: Path) -> None:
 
 def share_with(folder: Path, language: Language) -> None:
     remedy = "give the other recipe's exp/<name>, after its stage 5"
-    names = ("examples.json", "audio.bin", "pulses.bin", "frames.bin", "units.bin")
+    names = ("examples.json", *FILES)
     _require("--share-with", folder, [f"network/examples/{name}" for name in names], remedy)
     if read_json(folder / "network/examples/examples.json")["language"] == language.code:
         raise SiannError(f"--share-with {folder} is of this language; {remedy}, or use --more-train")
@@ -109,9 +111,3 @@ def _require(option: str, folder: Path, names: list[str], remedy: str) -> None:
 
 def _phones(folder: Path) -> dict[str, int]:
     return {phone: number for phone, number in read_symbols(folder / "phones.txt").items() if phone[0] != "#"}
-
-
-def _check_phones(option: str, lang: Path, language: Language) -> None:
-    present = {base_phone(phone).casefold() for phone in _phones(lang)}
-    if missing := [phone for phone in language.phones if phone.casefold() not in present]:
-        raise SiannError(f"{option} lacks the phones {' '.join(missing)}; add them to nonsilence_phones.txt")

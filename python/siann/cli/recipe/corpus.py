@@ -1,10 +1,11 @@
 """Preparing a corpus."""
 
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from siann.cli.recipe.arguments import Jobs
+from siann.cli.recipe.arguments import Jobs, Prosody
 
 app = typer.Typer()
 
@@ -18,20 +19,21 @@ def prepare_corpus(
     unseen: Path | None = None,
     labels: Path | None = None,
     lexicon: Path | None = None,
-    keep_text: bool = False,
+    dictionary: Annotated[Path | None, typer.Option("--dict")] = None,
+    prosody: Prosody | None = None,
     jobs: Jobs = 1,
 ) -> None:
     from siann.corpora.prepare import prepare_corpus
-    from siann.text.languages import load_language
+    from siann.kaldi.inventories import read_inventory
+    from siann.text.languages import language_of, load_language
 
-    spoken = load_language(language, lexicon)
     prepare_corpus(
         corpus,
-        spoken,
+        load_language(language, None if dictionary else lexicon),
         target,
         more_train=more_train or [],
         unseen=unseen,
         labels=labels,
-        keep_text=keep_text,
+        users=language_of(read_inventory(dictionary, prosody), lexicon) if dictionary else None,
         jobs=jobs,
     )

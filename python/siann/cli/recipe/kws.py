@@ -1,5 +1,7 @@
 """Fitting and measuring keyword search."""
 
+import io
+import sys
 from pathlib import Path
 
 import typer
@@ -10,10 +12,15 @@ app = typer.Typer()
 
 
 @app.command()
-def fit_tone(data: Path, alignments: Path, target: Path, jobs: Jobs = 1) -> None:
-    from siann.training.kws.tone import fit_tone
+def fit_tone(acoustic: Path, data: Path, alignments: Path, target: Path, jobs: Jobs = 1) -> None:
+    from siann.model.folder import ModelFolder
+    from siann.text.languages import language_of
+    from siann.training.kws.tone import write_tone_head
 
-    fit_tone(data, alignments, target, jobs)
+    if (inventory := ModelFolder(acoustic).inventory).tones:
+        write_tone_head(language_of(inventory), data, alignments, target, jobs)
+    else:
+        print("  the lexicon's phones have no tones, so no tone verifier is fitted", file=sys.stderr)
 
 
 @app.command()
@@ -26,9 +33,9 @@ def fit_keywords(
     lexicon: Path | None = None,
     jobs: Jobs = 1,
 ) -> None:
-    from siann.training.kws.fit import fit_keyword_model
+    from siann.training.kws.fit import write_keyword_model
 
-    fit_keyword_model(acoustic, dev, target, tone=tone, nbest=nbest, lexicon=lexicon, jobs=jobs)
+    write_keyword_model(acoustic, dev, target, tone=tone, nbest=nbest, lexicon=lexicon, jobs=jobs)
 
 
 @app.command()
@@ -70,5 +77,9 @@ def search_index(
     jobs: Jobs = 1,
 ) -> None:
     from siann.evaluation.kws.search import search_index
+    from siann.files import write_text
+    from siann.output.rows import HIT_COLUMNS, hit_row, write_tsv
 
-    search_index(data, exp, target, keywords=keywords, method=method, command=command, jobs=jobs)
+    hits = search_index(data, exp, target, keywords=keywords, method=method, command=command, jobs=jobs)
+    write_tsv((hit_row(utterance, hit) for utterance, hit in hits), HIT_COLUMNS, table := io.StringIO())
+    write_text(target / "hits.tsv", table.getvalue())

@@ -16,10 +16,10 @@ def prepare_dict(language: str, target: Path, data: list[Path], lexicon: Path | 
 
 
 @app.command()
-def check_vocabulary(lang: Path, data: Path, source: Path) -> None:
+def check_vocabulary(lang: Path, source: Path, listing: Path, splits: list[Path]) -> None:
     from siann.kaldi.vocabulary import check_vocabulary
 
-    check_vocabulary(lang, data, source)
+    check_vocabulary(lang, splits, source, listing)
 
 
 @app.command()

@@ -13,14 +13,15 @@ app = typer.Typer()
 
 @app.command()
 def write_examples(
-    language: str, data: Path, alignments: Path, folder: Path, labels: Path | None = None, lexicon: Path | None = None
+    model: str, data: Path, alignments: Path, folder: Path, labels: Path | None = None, lexicon: Path | None = None
 ) -> None:
     from siann.corpora.labels import read_labels
     from siann.kaldi.data import read_utterances
-    from siann.text.languages import load_language
+    from siann.model.folder import ModelFolder
+    from siann.text.languages import language_of
     from siann.training.network.examples import write_examples
 
-    spoken = load_language(language, lexicon)
+    spoken = language_of(ModelFolder(model).inventory, lexicon)
     write_examples(
         data,
         alignments,
@@ -48,7 +49,7 @@ def train_network(
 
 
 @app.command()
-def import_network(training: Path, examples: Path, target: Path) -> None:
-    from siann.training.importing import import_network
+def import_network(training: Path, examples: Path, aligned_by: Path, target: Path) -> None:
+    from siann.training.network.folder import import_network
 
-    import_network(training, examples, target)
+    import_network(training, examples, aligned_by, target)

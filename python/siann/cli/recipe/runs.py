@@ -5,17 +5,19 @@ from typing import Annotated
 
 import typer
 
-from siann.cli.recipe.arguments import Switch
+from siann.cli.recipe.arguments import Prosody, Switch
 
 app = typer.Typer()
 
 
 @app.command()
 def check_options(
+    job: str,
     language: str,
     method: str,
     mfcc_config: Annotated[Path, typer.Option()],
     unknown_word: str = "",
+    prosody: Prosody | None = None,
     pitch: Switch = Switch.false,
     pitch_config: Path | None = None,
     keywords: Path | None = None,
@@ -31,19 +33,21 @@ def check_options(
 ) -> None:
     """Finds a mistake before any stage runs. Stage 0 checks its own inputs, as no stage comes before it."""
     from siann.cli.recipe import checks as check
-    from siann.text.languages import load_language
+    from siann.kaldi.inventories import read_inventory
+    from siann.text.languages import language_of, load_language
 
-    spoken = load_language(language)
-    check.method(method, spoken)
+    if lang:
+        check.lang(lang)
+    elif dict_dir:
+        check.dict_dir(dict_dir, unknown_word)
+    lexicon = lang or dict_dir
+    spoken = language_of(read_inventory(lexicon, prosody)) if lexicon else load_language(language)
+    check.method(method, job, spoken)
     check.features(mfcc_config, pitch_config)
     if keywords:
         check.keywords(keywords, spoken)
     if feature_set:
         check.feature_set(feature_set)
-    if lang:
-        check.lang(lang, spoken)
-    elif dict_dir:
-        check.dict_dir(dict_dir, unknown_word, spoken)
     if gmm and lang:
         check.gmm(gmm, lang, mfcc_config, spoken, pitch=bool(pitch))
     if alignments:
@@ -58,7 +62,6 @@ def check_options(
 
 @app.command()
 def copy_model(source: Path, target: Path) -> None:
-    from siann.model.folder import ModelFolder, write_model
+    from siann.model.folder import ModelFolder
 
-    model = ModelFolder(source)
-    write_model(target, model.settings, model.files)
+    ModelFolder(source).copy(target)

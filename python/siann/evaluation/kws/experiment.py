@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 
 from siann.acoustic.align import Aligner
+from siann.acoustic.aligned import AlignedWord
 from siann.audio.distort import add_noise
 from siann.audio.source import SAMPLE_RATE, read_audio
-from siann.evaluation.kws.scoring import Searched, Trials, aligned_words, unit_times
+from siann.evaluation.kws.scoring import Searched, Trials, aligned_words, term_times
 from siann.files import read_json, write_json
 from siann.kaldi.data import Utterance, by_speaker, read_utterances, spread
 from siann.kws.hearing import Hearing
-from siann.kws.methods import PAPER_METHODS
+from siann.kws.methods import PAPER_METHODS, WITHOUT_TONE
 from siann.kws.spotter import Spotter
-from siann.kws.tone import CLASSES_OF_TONES, contour_loglikes, tone_features, tone_log_probabilities
+from siann.kws.tone import contour_loglikes, tone_features, tone_log_posteriors
+from siann.model.keyword_head import ToneHead
 from siann.parallel import parallel_map
-from siann.text.taiwanese import TONE_CLASSES
+from siann.text.inventory import Inventory
+from siann.text.keyword_lists.keywords import Keyword
 from siann.text.words import Language
 from siann.training.kws.nbest import read_nbest
 from siann.training.kws.tone import finals
@@ -28,14 +31,16 @@ NOISE_SNRS = (20, 10)
 NOISY_UTTERANCES = 800
 SENTENCE_WORDS = 3
 MOST_SPEAKERS_LISTED = 5
+# A syllable's contour: as spoken, and as each classifier heard it.
+CONTOURS = np.dtype([("spoken", int), ("gmm", int), ("default", int)])
 
 
 def keyword_count(language: Language) -> int:
-    return 40 if language.tonal else 20
+    return 40 if language.matches_syllables else 20
 
 
-def sentences(utterances: Sequence[Utterance]) -> list[Utterance]:
-    return [u for u in utterances if len(u.text.split()) >= SENTENCE_WORDS]
+def sentences(utterances: Sequence[Utterance], language: Language) -> list[Utterance]:
+    return [u for u in utterances if len(language.words(u.text)) >= SENTENCE_WORDS]
 
 
 def run_experiment(
@@ -43,42 +48,42 @@ def run_experiment(
 ) -> None:
     """Writes kws_results.json beside the model folder."""
     aligner, test = Aligner(model, lexicon=lexicon), read_utterances(data / "test")
-    language, arrays = aligner.language, aligner.model.folder.arrays("kws")
+    language, head = aligner.language, aligner.model.folder.kws
     notes = read_json(model.parent / "kws_fit.json")
     listed = keywords or commonest_words(test, language, keyword_count(language))
 
-    def spotter(words: Path | list[str], method: str = "default") -> Spotter:
+    def spotter(words: Path | list[Keyword], method: str = "default") -> Spotter:
         return Spotter(words, aligner.model, method=method, near_misses=True, lexicon=lexicon)
 
-    defaults = [method for method in arrays["methods"] if method.startswith("default")]
-    spotters = {method: spotter(listed, method) for method in (*defaults, *(PAPER_METHODS if language.tonal else ()))}
-    results: dict[str, Any] = {"fit": notes, "conditions": {}}
+    defaults = [method for method in ("default", WITHOUT_TONE) if method in head.methods]
+    # The paper's methods are compared where Kaldi has decoded the phone strings that three of them search.
+    compared = [*defaults, *(method for method in PAPER_METHODS if nbest and method in head.methods)]
+    spotters = {method: spotter(listed, method) for method in compared}
+    results: dict[str, Any] = {"fit": notes, "conditions": {}, "tones": {}}
     lists = None
     if nbest:
         penalty = notes["insertion_penalty"]["chosen"]
         results["phone_error_rate"] = read_json(nbest / "error_rates.json")[penalty]
-        lists = read_nbest(nbest, penalty, language.phones)
-    pairs = tone_twins(spotters["default"].keywords, language) if language.tonal else {}
-    rivals = [spotter(list(pairs.values()), method) for method in defaults] if pairs else []
-    searched, tones = search(
-        aligner, test, [*spotters.values(), *rivals], jobs, nbest=lists, tone_model=arrays.get("tone")
-    )
-    trials = {method: Trials(own, test, searched, which) for which, (method, own) in enumerate(spotters.items())}
-    results["methods"] = {method: {**own.figures(), "curve": own.curve()} for method, own in trials.items()}
+        lists = read_nbest(nbest, penalty, language.inventory)
+    pairs = tone_twins(spotters["default"].keywords, language) if head.verifiers.tone else {}
+    twins = [spotter(list(pairs.values()), method) for method in defaults] if pairs else []
+    searched, tones = search(aligner, test, [*spotters.values(), *twins], jobs, nbest=lists)
+    trials = {method: Trials(spotters[method], test, searched, which) for which, method in enumerate(spotters)}
+    results["methods"] = {method: {**trials[method].figures(), "curve": trials[method].curve()} for method in trials}
     results["conditions"]["test"] = results["methods"]["default"]
     results["keywords"] = trials["default"].by_keyword()
-    if language.tonal:
-        results["tones"] = {"test": _confusions(tones)}
-    if rivals:
+    if head.verifiers.tone:
+        results["tones"]["test"] = _confusions(tones, language.inventory)
+    if twins:
         results["tone_pairs"] = {
-            method: _pair_results(trials[method], Trials(rival, test, searched, len(spotters) + i), list(pairs))
-            for i, (method, rival) in enumerate(zip(defaults, rivals, strict=True))
+            method: _pair_results(trials[method], Trials(twin, test, searched, len(spotters) + i), list(pairs))
+            for i, (method, twin) in enumerate(zip(defaults, twins, strict=True))
         }
 
-    def measure(name: str, utterances: list[Utterance], own: Spotter, snr: int | None) -> list[np.ndarray]:
+    def measure(name: str, utterances: list[Utterance], searcher: Spotter, snr: int | None) -> list[np.ndarray]:
         change = (lambda u, samples: add_noise(samples, snr, seeded(u.id, snr))) if snr else None
-        searched, tones = search(aligner, utterances, [own], jobs, change=change, tone_model=arrays.get("tone"))
-        trials, speakers = Trials(own, utterances, searched), by_speaker(utterances)
+        searched, tones = search(aligner, utterances, [searcher], jobs, change=change)
+        trials, speakers = Trials(searcher, utterances, searched), by_speaker(utterances)
         results["conditions"][name + (f", noise at {snr} dB" if snr else "")] = trials.figures()
         for speaker in speakers if not snr and 1 < len(speakers) <= MOST_SPEAKERS_LISTED else ():
             results["conditions"][f"{name}: {speaker}"] = trials.figures(
@@ -87,12 +92,12 @@ def run_experiment(
         return tones
 
     measure("test", spread(test, NOISY_UTTERANCES), spotters["default"], NOISE_SNRS[-1])
-    unseen = sentences(read_utterances(data / "unseen_test")) if (data / "unseen_test").is_dir() else []
+    unseen = sentences(read_utterances(data / "unseen_test"), language) if (data / "unseen_test").is_dir() else []
     if unseen:
-        own = spotter(commonest_words(unseen, language, keyword_count(language)))
-        tones, *_ = [measure("unseen", unseen, own, snr) for snr in (None, *NOISE_SNRS)]
-        if language.tonal:
-            results["tones"]["unseen"] = _confusions(tones)
+        searcher = spotter(commonest_words(unseen, language, keyword_count(language)))
+        tones, *_ = [measure("unseen", unseen, searcher, snr) for snr in (None, *NOISE_SNRS)]
+        if head.verifiers.tone:
+            results["tones"]["unseen"] = _confusions(tones, language.inventory)
     write_json(model.parent / "kws_results.json", results)
 
 
@@ -104,36 +109,39 @@ def search(
     *,
     nbest: Mapping[str, list[np.ndarray]] | None = None,
     change: Callable[[Utterance, np.ndarray], np.ndarray] | None = None,
-    tone_model: Any = None,
 ) -> tuple[list[Searched], list[np.ndarray]]:
-    """Also, with a tone model, each syllable's true class and its classes by the GMM and by default."""
+    """Also, with a tone head, the syllables' contours."""
 
     def search_one(utterance: Utterance) -> tuple[Searched, np.ndarray]:
         samples = read_audio(utterance.source)
-        hearing = Hearing(spotters[0].units, aligner.model, change(utterance, samples) if change else samples)
+        hearing = Hearing(spotters[0].states, aligner.model, change(utterance, samples) if change else samples)
         if nbest is not None:
             hearing.nbest = nbest.get(utterance.id, [])
-        words, tones = aligned_words(aligner, hearing, utterance), np.zeros((0, 3), int)
-        if tone_model:
-            spans, true, _ = finals(words)
-            features = tone_features(hearing.track, spans)
-            by_tone = np.exp(tone_log_probabilities(tone_model, features, hearing.prosody, spans))
-            by_default = (by_tone @ np.eye(len(TONE_CLASSES))[CLASSES_OF_TONES]).argmax(axis=1)
-            by_gmm = CLASSES_OF_TONES[contour_loglikes(tone_model, features).argmax(axis=1)]
-            tones = np.column_stack([CLASSES_OF_TONES[true], by_gmm, by_default])
+        words, tone = aligned_words(aligner, hearing, utterance), aligner.model.folder.kws.verifiers.tone
+        contours = _contours(tone, aligner.model.inventory, hearing, words) if tone else np.zeros(0, CONTOURS)
         hits = [spotter.search(hearing) for spotter in spotters]
-        return Searched(len(samples) / SAMPLE_RATE, unit_times(words, tonal=aligner.language.tonal), hits), tones
+        return Searched(len(samples) / SAMPLE_RATE, term_times(words, aligner.language), hits), contours
 
     results = list(parallel_map(search_one, utterances, jobs, "searching"))
     return [searched for searched, _ in results], [tones for _, tones in results]
 
 
-def _confusions(tones: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-    rows, size = np.concatenate(tones), len(TONE_CLASSES)
-    columns = {"gmm": rows[:, 1], "default": rows[:, 2]}
+def _contours(head: ToneHead, inventory: Inventory, hearing: Hearing, words: Sequence[AlignedWord]) -> np.ndarray:
+    spans, spoken, _ = finals(words, inventory)
+    features, of_tone = tone_features(hearing.track, spans), np.array(inventory.contour_of_tone)
+    posteriors = np.exp(tone_log_posteriors(head, inventory, features, hearing.prosody, spans))
+    contours = np.zeros(len(spans), CONTOURS)
+    contours["spoken"] = of_tone[spoken]
+    contours["gmm"] = of_tone[contour_loglikes(head, inventory, features).argmax(axis=1)]
+    contours["default"] = (posteriors @ np.eye(len(inventory.contours))[of_tone]).argmax(axis=1)
+    return contours
+
+
+def _confusions(contours: Sequence[np.ndarray], inventory: Inventory) -> dict[str, np.ndarray]:
+    rows, size = np.concatenate(contours), len(inventory.contours)
     return {
-        name: np.bincount(rows[:, 0] * size + heard, minlength=size * size).reshape(size, size)
-        for name, heard in columns.items()
+        name: np.bincount(rows["spoken"] * size + rows[name], minlength=size * size).reshape(size, size)
+        for name in ("gmm", "default")
     }
 
 

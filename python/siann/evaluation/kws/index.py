@@ -7,30 +7,31 @@ import numpy as np
 from siann.acoustic.align import Aligner
 from siann.audio.pitch import PitchTrack
 from siann.audio.source import SAMPLE_RATE, read_audio
-from siann.evaluation.kws.scoring import aligned_words, unit_times
+from siann.evaluation.kws.scoring import aligned_words, term_times
 from siann.files import read_json, replacing, write_json
 from siann.kaldi.data import Utterance, read_utterances
 from siann.kws.hearing import Hearing
 from siann.kws.spotter import Spotter
-from siann.kws.states import Units
+from siann.kws.states import PhoneStates
 from siann.parallel import parallel_map
 from siann.training.kws.nbest import read_nbest
 
 
 def write_index(model: Path, data: Path, nbest: Path, folder: Path, jobs: int) -> None:
     aligner = Aligner(model)
-    units, utterances = Units(aligner.model, aligner.language), read_utterances(data)
+    states, utterances = PhoneStates(aligner.model), read_utterances(data)
     penalty = read_json(model.parent / "kws_fit.json")["insertion_penalty"]["chosen"]
-    lists = read_nbest(nbest, penalty, aligner.language.phones)
+    lists = read_nbest(nbest, penalty, aligner.model.inventory)
 
     def hear(utterance: Utterance) -> tuple[list[np.ndarray], float, np.ndarray]:
         samples = read_audio(utterance.source)
-        hearing = Hearing(units, aligner.model, samples)
-        parts = [hearing.deficits, hearing.prosody, hearing.loop, np.array(list(vars(hearing.track).values()))]
+        hearing = Hearing(states, aligner.model, samples)
+        prosody = np.zeros((len(hearing.deficits), 0)) if hearing.prosody is None else hearing.prosody
+        parts = [hearing.deficits, prosody, hearing.loop, np.array(list(vars(hearing.track).values()))]
         return (
             parts,
             len(samples) / SAMPLE_RATE,
-            unit_times(aligned_words(aligner, hearing, utterance), tonal=aligner.language.tonal),
+            term_times(aligned_words(aligner, hearing, utterance), aligner.language),
         )
 
     entries = []
@@ -51,11 +52,12 @@ class Index:
         self._bytes = np.asarray(np.memmap(folder / "frames.ark", np.uint8, "c"))
 
     def hearing(self, number: int, spotter: Spotter) -> Hearing:
-        entry, hearing = self.entries[number], Hearing(spotter.units, spotter.model, np.zeros(0))
+        entry, hearing = self.entries[number], Hearing(spotter.states, spotter.model, np.zeros(0))
         parts = (
             self._bytes[start : start + size].view(np.float32).reshape(shape) for start, shape, size in entry["places"]
         )
-        hearing.deficits, hearing.prosody, hearing.loop, track = parts
+        hearing.deficits, prosody, hearing.loop, track = parts
+        hearing.prosody = prosody if spotter.model.scoring.prosody_classes else None
         hearing.track = PitchTrack(*track)
         hearing.nbest = [np.array(rows, int).reshape(-1, 3) for rows in entry["nbest"]]
         return hearing

@@ -8,12 +8,17 @@ from typing import Any
 import numpy as np
 
 from siann.evaluation.alignment_section import alignment_section
-from siann.evaluation.document import Section, html, markdown, number, opening
+from siann.evaluation.document import Section, html, markdown, number, opening, titled
+from siann.evaluation.statistics import share
 from siann.files import read_json, write_text
-from siann.kws.methods import PAPER_PASSES
-from siann.text.taiwanese import TONE_CLASSES
+from siann.kws.methods import PAPER_PASSES, WITHOUT_TONE
+from siann.model.folder import ModelFolder
+from siann.model.keyword_head import KeywordHead
+from siann.text.languages import language_of
+from siann.text.words import Language
+from siann.training.kws.trials import fair_keywords
 
-TITLE = "Taiwanese keyword spotting"
+JOB = "keyword spotting"
 VERIFIERS = {"": "alone", "+rank": "+ rank ratio", "+rank+tone": "+ tone"}
 PAPER_RATES = {"hmm": "46.5 / 26.5 / 26.5", "cm": "34.0 / 28.4 / 27.3", "pm": "39.4 / 34.6 / 33.7", "ld": "42.2"}
 FIGURES = (
@@ -32,24 +37,24 @@ TRIALS = (
 Results = Mapping[str, Any]
 
 
-def figure_cells(own: Results) -> list[object]:
-    at_threshold = f"{number(own['accepted_recall'])} / {own['accepted_alarms']:.1f}"
+def figure_cells(figures: Results) -> list[object]:
+    at_threshold = f"{number(figures['accepted_recall'])} / {figures['accepted_alarms']:.1f}"
     return [
-        own["keywords"],
-        own["positives"],
-        own["eer"],
-        own["recall"],
-        number(own["atwv"], 2),
-        number(own["mtwv"], 2),
+        figures["keywords"],
+        figures["positives"],
+        figures["eer"],
+        figures["recall"],
+        number(figures["atwv"], 2),
+        number(figures["mtwv"], 2),
         at_threshold,
     ]
 
 
 def conditions_section(title: str, text: str, systems: Mapping[str, Results]) -> Section:
     rows = [
-        [name, system, *figure_cells(own["conditions"][name])]
+        [name, system, *figure_cells(figures["conditions"][name])]
         for name in next(iter(systems.values()))["conditions"]
-        for system, own in systems.items()
+        for system, figures in systems.items()
     ]
     return Section(title, f"{text} {TRIALS}".strip(), ("speech", "model", *FIGURES), rows)
 
@@ -57,26 +62,30 @@ def conditions_section(title: str, text: str, systems: Mapping[str, Results]) ->
 def write_kws_report(data: Path, exp: Path, systems: Sequence[str], command: str) -> None:
     """The HTML page, and the Markdown that each search's RESULTS.md goes on to."""
     corpus = read_json(data / "corpus.json")
+    folders = {system: ModelFolder(exp / system / "model") for system in systems}
+    language = language_of(folders[systems[-1]].inventory)
     results = {system: read_json(exp / system / "kws_results.json") for system in systems}
     caveat = "The test split's voices are also in the training set. " * (
-        corpus["kind"] in ("tw_placenames", "suisiann")
+        corpus["kind"] in ("tw_placenames", "tw_dictionary", "suisiann")
     )
     if "unseen_test" in corpus["splits"]:
         caveat += "Unseen is speech that was not trained on: the sentences of `unseen_test`, "
-        caveat += "searched for their commonest words of two to four syllables. It shares its speakers with "
+        caveat += f"searched for their commonest {fair_keywords(language)}. It shares its speakers with "
         caveat += "`unseen_dev`, so these are development figures if that half guided any choice, "
         caveat += "as `tw_unseen` did for siann's own design."
     sections = [conditions_section("The default method", caveat, results)]
-    sections += [_paper_table(system, own) for system, own in results.items()]
-    sections += [
-        _recall_table(results),
-        _tone_table(results),
-        _tone_confusions(results[systems[-1]], read_json(exp / "tone/sweep.json")),
-    ]
-    sections += [_pairs_table(results), _settings(results), alignment_section(exp)]
+    sections += [_paper_table(system, figures) for system, figures in results.items()]
+    sections.append(_recall_table(results))
+    if language.inventory.tones:
+        confusions = _tone_confusions(results[systems[-1]], read_json(exp / "tone/sweep.json"), language)
+        sections += [_tone_table(results, language), confusions, _pairs_table(results)]
+    else:
+        sections.append(Section("Tone", "The lexicon's phones have no tones, so no tone verifier was fitted."))
+    sections += [_settings(results, {system: folder.kws for system, folder in folders.items()}), alignment_section(exp)]
     paragraphs = opening(corpus, command, "tw_placenames")
     write_text(
-        exp / "report.html", html(TITLE, paragraphs, [*sections, keyword_section(results[systems[-1]]["keywords"])])
+        exp / "report.html",
+        html(titled(language, JOB), paragraphs, [*sections, keyword_section(results[systems[-1]]["keywords"])]),
     )
     write_text(exp / "comparisons.md", markdown(sections))
 
@@ -88,14 +97,14 @@ def keyword_section(rows: Sequence[Results]) -> Section:
 
 def _paper_table(system: str, results: Results) -> Section:
     methods = results["methods"]
-    rows = [
-        [name, *(methods[name + suffix]["eer"] for suffix in VERIFIERS), PAPER_RATES[name]] for name in PAPER_PASSES
-    ]
-    rows.append(["default", None, methods["default-tone"]["eer"], methods["default"]["eer"], None])
+    rates = {method: figures["eer"] for method, figures in methods.items()}
+    rows = [[name, *(rates.get(name + suffix) for suffix in VERIFIERS), PAPER_RATES[name]] for name in PAPER_PASSES]
+    by_tone = [rates[WITHOUT_TONE], rates["default"]] if WITHOUT_TONE in rates else [rates["default"], None]
+    rows.append(["default", None, *by_tone, None])
 
     def draw(*axes: Any) -> None:
         for name, thresholds, det in zip(PAPER_PASSES, axes[:4], axes[4:], strict=True):
-            for colour, (suffix, label) in enumerate(VERIFIERS.items()):
+            for colour, (suffix, label) in enumerate(item for item in VERIFIERS.items() if name + item[0] in methods):
                 curve = methods[name + suffix]["curve"]
                 thresholds.plot(
                     curve["thresholds"],
@@ -141,14 +150,14 @@ def _recall_table(systems: Mapping[str, Results]) -> Section:
         [
             method,
             system,
-            own["recall_at"]["0.1"],
-            own["recall"]["value"],
-            own["recall_at"]["5"],
-            own["recall_at"]["10"],
-            number(own["mtwv"], 2),
+            figures["recall_at"]["0.1"],
+            figures["recall"]["value"],
+            figures["recall_at"]["5"],
+            figures["recall_at"]["10"],
+            number(figures["mtwv"], 2),
         ]
         for system, results in systems.items()
-        for method, own in results["methods"].items()
+        for method, figures in results["methods"].items()
         if not method.endswith("+rank") and method not in PAPER_PASSES
     ]
     return Section(
@@ -159,9 +168,7 @@ def _recall_table(systems: Mapping[str, Results]) -> Section:
     )
 
 
-def _tone_table(systems: Mapping[str, Results]) -> Section:
-    from siann.evaluation.statistics import share
-
+def _tone_table(systems: Mapping[str, Results], language: Language) -> Section:
     def accuracy(right: int, total: int) -> object:
         return share(np.arange(total) < right)
 
@@ -170,33 +177,25 @@ def _tone_table(systems: Mapping[str, Results]) -> Section:
         for speech, tables in results["tones"].items():
             for name, table in ((name, np.array(table)) for name, table in tables.items()):
                 label = "the paper's GMM" if name == "gmm" else name
-                rows.append(
-                    [
-                        speech,
-                        system,
-                        label,
-                        table.sum(),
-                        accuracy(table.trace(), table.sum()),
-                        accuracy(table[-1, -1], table[-1].sum()),
-                    ]
-                )
-    text = (
-        "Four classes, on every syllable that is not neutral. The true class is that of the tone after southern sandhi."
-    )
-    return Section(
-        "Tone", text, ("speech", "model", "classifier", "syllables", "accuracy, %", "checked tones, %"), rows
-    )
+                by_contour = (number(share(np.arange(row.sum()) < row[i])["value"]) for i, row in enumerate(table))
+                rows.append([speech, system, label, table.sum(), accuracy(table.trace(), table.sum()), *by_contour])
+    text = "Accuracy in %, on every syllable that is not neutral. The true class is that of its likeliest spoken tone."
+    header = ("speech", "model", "classifier", "syllables", "all", *language.inventory.contours)
+    return Section("Tone", text, header, rows)
 
 
-def _tone_confusions(results: Results, sweep: Results) -> Section:
+def _tone_confusions(results: Results, sweep: Results, language: Language) -> Section:
     tables = results["tones"]["test"]
-    rows = [[name, *tables["gmm"][i], *tables["default"][i]] for i, name in enumerate(TONE_CLASSES)]
+    rows = [[name, *tables["gmm"][i], *tables["default"][i]] for i, name in enumerate(language.inventory.contours)]
 
     def draw(axis: Any) -> None:
         axis.plot(list(sweep["accuracies"]), list(sweep["accuracies"].values()), "o-")
         axis.set(xlabel="components of the paper's GMM", ylabel="development accuracy, %")
 
-    header = ("spoken", *(f"{classifier}: {name}" for classifier in ("GMM", "default") for name in TONE_CLASSES))
+    header = (
+        "spoken",
+        *(f"{classifier}: {name}" for classifier in ("GMM", "default") for name in language.inventory.contours),
+    )
     return Section(
         "Tone confusions", f"Test split. Development speech chose {sweep['chosen']} components.", header, rows, draw
     )
@@ -204,9 +203,9 @@ def _tone_confusions(results: Results, sweep: Results) -> Section:
 
 def _pairs_table(systems: Mapping[str, Results]) -> Section:
     rows = [
-        [system, "with tone" if method == "default" else "without", *own.values()]
+        [system, "with tone" if method == "default" else "without", *figures.values()]
         for system, results in systems.items()
-        for method, own in results.get("tone_pairs", {}).items()
+        for method, figures in results.get("tone_pairs", {}).items()
     ]
     text = "Each keyword against a twin with another tone on its first syllable, wherever the keyword is spoken."
     return Section(
@@ -217,7 +216,7 @@ def _pairs_table(systems: Mapping[str, Results]) -> Section:
     )
 
 
-def _settings(systems: Mapping[str, Results]) -> Section:
+def _settings(systems: Mapping[str, Results], heads: Mapping[str, KeywordHead]) -> Section:
     sweeps = {
         "insertion_penalty": "phone error rate",
         "filler_penalty": "equal error rate",
@@ -229,8 +228,9 @@ def _settings(systems: Mapping[str, Results]) -> Section:
             tried = ", ".join(f"{value}: {rate:.1f}" for value, rate in results["fit"][name]["tried"].items())
             rows.append([name.replace("_", " "), system, results["fit"][name]["chosen"], f"{measure} at {tried}"])
         for name in PAPER_PASSES:
-            tree = results["fit"]["trees"][f"{name}+rank+tone"]
-            rule = f"accept from {tree['threshold']:.1f}, reject under {tree['threshold'] - tree['width']:.1f}"
-            rule += f", tone over {tree['least_contour']:.1f}"
-            rows.append([f"{name} decision tree", system, rule, f"first pass from {tree['gate']:.2f}"])
+            method = heads[system].methods.get(f"{name}+rank+tone")
+            if method and (tree := method.tree):
+                rule = f"accept from {method.threshold:.1f}, reject under {method.threshold - tree.width:.1f}"
+                rule += f", tone over {tree.least_contour:.1f}"
+                rows.append([f"{name} decision tree", system, rule, f"first pass from {tree.gate:.2f}"])
     return Section("Settings chosen on development speech", "", ("setting", "model", "chosen", "notes"), rows)

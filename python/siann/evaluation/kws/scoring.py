@@ -10,11 +10,13 @@ from siann.acoustic.align import Aligner
 from siann.acoustic.aligned import AlignedWord
 from siann.audio.windows import FRAME_SECONDS
 from siann.errors import SiannError
-from siann.evaluation.kws.metrics import Curve, Detection, summary, term_weighted_values
+from siann.evaluation.kws.metrics import Detection, summary, term_weighted_values
 from siann.kaldi.data import Utterance
 from siann.kws.hearing import Hearing
 from siann.kws.methods import THRESHOLD
 from siann.kws.spotter import Spotter
+from siann.text.words import Language
+from siann.training.kws.curve import Curve
 from siann.training.kws.trials import marked, occurrences
 
 CURVE_POINTS = 120
@@ -22,10 +24,10 @@ CURVE_POINTS = 120
 
 @dataclass
 class Searched:
-    """One utterance: its length, the times of its transcript's units, and each spotter's hits."""
+    """One utterance: its length, the times of its transcript's terms, and each spotter's hits."""
 
     seconds: float
-    unit_times: np.ndarray
+    term_times: np.ndarray
     hits: list[np.ndarray]
 
 
@@ -37,10 +39,12 @@ def aligned_words(aligner: Aligner, hearing: Hearing, utterance: Utterance) -> l
         return []
 
 
-def unit_times(words: Sequence[AlignedWord], *, tonal: bool) -> np.ndarray:
+def term_times(words: Sequence[AlignedWord], language: Language) -> np.ndarray:
     spans: list[tuple[int, int]] = []
     for word in words:
-        syllables = [(syllable.start, syllable.end) for syllable in word.syllables] if tonal else []
+        syllables = (
+            [(syllable.start, syllable.end) for syllable in word.syllables] if language.matches_syllables else []
+        )
         spans += syllables or [(word.bounds[0], word.bounds[-1])]
     return np.array(spans).reshape(-1, 2) * FRAME_SECONDS
 
@@ -53,7 +57,7 @@ class Trials:
     ) -> None:
         self._keywords, self._searched = spotter.keywords, searched
         self._occurrences = occurrences(spotter.keywords, utterances, spotter.language)
-        self._hits = [own.hits[which] for own in searched]
+        self._hits = [found.hits[which] for found in searched]
         shape = (len(spotter.keywords), len(utterances))
         self.truth = marked(self._occurrences, shape)
         self.scores, self.accepted = np.full(shape, -np.inf), np.zeros(shape, bool)
@@ -108,5 +112,9 @@ class Trials:
 
     def _times(self, index: int, first: int, last: int) -> tuple[float, float]:
         """An utterance that could not be aligned has its keyword anywhere in it."""
-        own = self._searched[index]
-        return (own.unit_times[first, 0], own.unit_times[last, 1]) if last < len(own.unit_times) else (0.0, own.seconds)
+        found = self._searched[index]
+        return (
+            (found.term_times[first, 0], found.term_times[last, 1])
+            if last < len(found.term_times)
+            else (0.0, found.seconds)
+        )

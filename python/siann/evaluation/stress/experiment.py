@@ -9,7 +9,8 @@ import numpy as np
 from siann.evaluation.statistics import area_under_curve, share
 from siann.evaluation.stress.metrics import accuracies, wrong_stress_auc
 from siann.files import read_json, write_json
-from siann.model.folder import Arrays, ModelFolder
+from siann.model.folder import ModelFolder
+from siann.model.stress_head import StressHead
 from siann.stress.methods import CORRECT, METHODS, UNSURE, WRONG, judge, misstress, misstress_evidence, verdicts
 from siann.stress.table import Table, join_tables, load_table
 from siann.stress.thesis.features import NAMES, NINE
@@ -20,7 +21,7 @@ SCATTERED_VOWELS = 1500
 
 def run_experiment(model_dir: Path, measured: Path) -> None:
     """Writes stress_results.json beside the model folder."""
-    model = ModelFolder(model_dir).arrays("stress")
+    head = ModelFolder(model_dir).stress
     train, copies = load_table(measured / "train.npz"), load_table(measured / "test.npz")
     test = copies.where(copies.words["copy"] == ORIGINAL)
     unseen = [load_table(path) for path in sorted(measured.glob("unseen_*.npz"))]
@@ -28,22 +29,22 @@ def run_experiment(model_dir: Path, measured: Path) -> None:
     results: dict[str, Any] = {"first_syllable": accuracies(test, np.zeros(len(test.words))), "methods": {}}
     results["pronunciation_auc"] = wrong_stress_auc(test, misstress_evidence(test, np.zeros(len(test.words))))
     for method in METHODS:
-        judged = judge(method, model, test)
+        judged = judge(method, head, test)
         results["methods"][method] = {
             **accuracies(test, judged.heard),
             "new_words": share((judged.heard == test.words["stressed"])[is_new]),
-            "auc": wrong_stress_auc(test, misstress(model["methods"][method], test, judged.odds)),
+            "auc": wrong_stress_auc(test, misstress(method, head, test, judged.odds)),
             "odds_auc": wrong_stress_auc(test, judged.odds),
             "fell_back": int(judged.fell_back.sum()),
         }
         if unseen:
             other = join_tables(unseen)
-            results["methods"][method]["unseen"] = accuracies(other, judge(method, model, other).heard)["accuracy"]
-    results["verdicts"] = _verdict_figures(model, copies, read_json(measured / "measured.json")["unjudged"]["test"])
+            results["methods"][method]["unseen"] = accuracies(other, judge(method, head, other).heard)["accuracy"]
+    results["verdicts"] = _verdict_figures(head, copies, read_json(measured / "measured.json")["unjudged"]["test"])
     known = test.labelled()
     results["positions"] = sorted([*key, n] for key, n in Counter(known.words[["count", "stressed"]].tolist()).items())
     results["vowels"] = {
-        method: _vowel_errors(known, judge(method, model, known).heard) for method in ("svm", "default")
+        method: _vowel_errors(known, judge(method, head, known).heard) for method in ("svm", "default")
     }
     results["features"] = {
         name: known.syllables["thesis"][:SCATTERED_VOWELS, NAMES.index(name)].round(2) for name in NINE
@@ -52,12 +53,12 @@ def run_experiment(model_dir: Path, measured: Path) -> None:
     write_json(model_dir.parent / "stress_results.json", results)
 
 
-def _verdict_figures(model: Arrays, copies: Table, unjudged: dict[str, int]) -> dict[str, Any]:
-    judged = judge("default", model, copies)
-    outcome = verdicts("default", model, copies, judged.odds)
+def _verdict_figures(head: StressHead, copies: Table, unjudged: dict[str, int]) -> dict[str, Any]:
+    judged = judge("default", head, copies)
+    outcome = verdicts("default", head, copies, judged.odds)
     words = copies.words
     is_own, is_unspoken = np.isin(words["copy"], (ORIGINAL, UNSPOKEN)), words["copy"] == UNSPOKEN
-    chance = np.where(is_unspoken, 0, misstress(model["methods"]["default"], copies, judged.odds))
+    chance = np.where(is_unspoken, 0, misstress("default", head, copies, judged.odds))
     is_wrong, is_labelled = words["is_wrong"] == 1, words["is_wrong"] >= 0
     is_moved, is_known = ((words["copy"] == copy) & (words["stressed"] >= 0) for copy in (MOVED, ORIGINAL))
     is_missed = is_unspoken & ~is_wrong & (np.bitwise_count(words["accepted"]) == 1)
@@ -77,17 +78,19 @@ def _verdict_figures(model: Arrays, copies: Table, unjudged: dict[str, int]) -> 
         "mismatched_unsure": share(outcome[words["copy"] == MISMATCHED] == UNSURE),
         "moved_heard": share((judged.heard == words["stressed"])[is_moved]),
         "correlation": np.corrcoef(scores, labels)[0, 1] if labels.any() and not labels.all() else np.nan,
-        "other_lexicon_auc": _other_lexicon_auc(model, copies.where(is_known & (words["is_wrong"] != 1))),
+        "other_lexicon_auc": _other_lexicon_auc(head, copies.where(is_known & (words["is_wrong"] != 1))),
     }
 
 
-def _other_lexicon_auc(model: Arrays, table: Table) -> float:
+def _other_lexicon_auc(head: StressHead, table: Table) -> float:
     """How well misstress tells the true lexicon from one that has each word's stress on another syllable."""
     words = table.words.copy()
     shifts = np.random.default_rng(0).integers(1, words["count"])
     words["accepted"] = 1 << ((words["stressed"] + shifts) % words["count"])
-    tables, settings = (table, Table(words, table.syllables)), model["methods"]["default"]
-    chances = np.concatenate([misstress(settings, own, judge("default", model, own).odds) for own in tables])
+    tables = (table, Table(words, table.syllables))
+    chances = np.concatenate(
+        [misstress("default", head, either, judge("default", head, either).odds) for either in tables]
+    )
     return area_under_curve(chances, np.arange(len(chances)) >= len(words))
 
 

@@ -18,7 +18,7 @@ def accuracies(table: Table, heard: np.ndarray) -> dict[str, Any]:
     classes = [right[(counts == count) & (stressed == place)] for count, place in BALANCED_CLASSES]
     return {
         "accuracy": share(right[known]),
-        "balanced": 100 * np.mean([own.mean() for own in classes if len(own)] or [np.nan]),
+        "balanced": 100 * np.mean([words.mean() for words in classes if len(words)] or [np.nan]),
         "by_count": {count: share(right[known & (counts == count)]) for count in (2, 3, 4)},
     }
 

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from siann.evaluation.alignment_section import alignment_section
-from siann.evaluation.document import Section, html, markdown, number, opening
+from siann.evaluation.document import Section, html, markdown, number, opening, titled
 from siann.evaluation.kws.report import conditions_section
 from siann.files import read_json, write_text
+from siann.model.folder import ModelFolder
 from siann.stress.methods import RULES
 from siann.stress.thesis.features import NINE
 from siann.stress.thesis.two_stage import CLASSIFIERS, LIKELIHOOD_RULES, NEAREST
+from siann.text.languages import language_of
+from siann.training.kws.trials import fair_keywords
 
-TITLE = "English lexical stress"
 THESIS = {
     "svm": "90.4 / 86.9 / 85.7",
     "max-stressed": "75.6",
@@ -39,6 +41,8 @@ Results = Mapping[str, Any]
 
 
 def write_stress_report(data: Path, exp: Path, systems: Sequence[str], command: str) -> None:
+    language = language_of(ModelFolder(exp / "model").inventory)
+    title = titled(language, "lexical stress")
     results = {system: read_json(exp / system / "stress_results.json") for system in systems}
     final, grid = results[systems[-1]], read_json(exp / "grid/grid.json")
     keywords = {system: read_json(exp / system / "kws_results.json") for system in systems}
@@ -51,14 +55,12 @@ def write_stress_report(data: Path, exp: Path, systems: Sequence[str], command: 
     ]
     sections += [_positions(final["positions"]), _vowels(final["vowels"]), _features(final["features"])]
     sections += [
-        conditions_section(
-            "English keywords", "The test split's commonest polysyllables of five or more phones.", keywords
-        ),
+        conditions_section("Keywords", f"The test split's commonest {fair_keywords(language)}.", keywords),
         alignment_section(exp),
     ]
     paragraphs = opening(read_json(data / "corpus.json"), command, "speechocean762")
-    write_text(exp / "report.html", html(TITLE, paragraphs, sections))
-    write_text(exp / "RESULTS.md", "\n\n".join([f"# {TITLE}", *paragraphs, markdown(sections)]))
+    write_text(exp / "report.html", html(title, paragraphs, sections))
+    write_text(exp / "RESULTS.md", "\n\n".join([f"# {title}", *paragraphs, markdown(sections)]))
 
 
 def _headline(systems: Mapping[str, Results]) -> Section:
@@ -79,18 +81,18 @@ def _headline(systems: Mapping[str, Results]) -> Section:
         ],
     ]
     for method, system in chosen:
-        own = systems[system]["methods"][method]
+        figures = systems[system]["methods"][method]
         label = "two stages, GMM then SVM" if method == "svm" else method
         rows.append(
             [
                 label,
                 system,
-                own["accuracy"],
-                own["balanced"],
-                own["new_words"],
-                number(own["odds_auc"], 2),
-                number(own["auc"], 2),
-                own.get("unseen"),
+                figures["accuracy"],
+                figures["balanced"],
+                figures["new_words"],
+                number(figures["odds_auc"], 2),
+                number(figures["auc"], 2),
+                figures.get("unseen"),
             ]
         )
     text = (
@@ -148,14 +150,14 @@ def _methods(results: Results) -> Section:
     rows = [
         [
             name,
-            own["accuracy"],
-            own["balanced"],
-            *(share["value"] for share in own["by_count"].values()),
-            own["new_words"]["value"],
-            number(own["odds_auc"]["value"], 2),
+            figures["accuracy"],
+            figures["balanced"],
+            *(share["value"] for share in figures["by_count"].values()),
+            figures["new_words"]["value"],
+            number(figures["odds_auc"]["value"], 2),
             THESIS.get(name),
         ]
-        for name, own in methods.items()
+        for name, figures in methods.items()
     ]
     text = "Test accuracy in %. For want of examples of their length, "
     text += f"{methods['svm']['fell_back']} words fell back from stage 2 to `max-difference`."
@@ -178,18 +180,21 @@ def _feature_sets(grid: Results) -> Section:
     rows = [
         [
             name,
-            own["components"],
-            own["vowel_accuracy"],
-            own["development"]["svm"],
-            *(own["test"][m]["accuracy"]["value"] for m in CLASSIFIERS),
+            figures["components"],
+            figures["vowel_accuracy"],
+            figures["development"]["svm"],
+            *(figures["test"][m]["accuracy"]["value"] for m in CLASSIFIERS),
         ]
-        for name, own in sets.items()
+        for name, figures in sets.items()
     ]
 
     def draw(axis: Any) -> None:
         for method, marker in zip(CLASSIFIERS, "osx", strict=True):
             axis.plot(
-                [own["test"][method]["accuracy"]["value"] for own in sets.values()], list(sets), marker, label=method
+                [figures["test"][method]["accuracy"]["value"] for figures in sets.values()],
+                list(sets),
+                marker,
+                label=method,
             )
         axis.set_xlabel("test accuracy, %")
         axis.grid(axis="y", color="0.9")
@@ -214,10 +219,10 @@ def _components(grid: Results) -> Section:
     chosen = grid["sets"][grid["chosen"]]
 
     def draw(vowels: Any, words: Any, svm: Any) -> None:
-        for name, own in grid["sets"].items():
+        for name, figures in grid["sets"].items():
             vowels.plot(
-                list(own["by_components"]),
-                list(own["by_components"].values()),
+                list(figures["by_components"]),
+                list(figures["by_components"].values()),
                 color="C0" if name == grid["chosen"] else "0.8",
                 zorder=name == grid["chosen"],
             )
@@ -261,10 +266,10 @@ def _vowels(errors: Mapping[str, Mapping[str, Sequence[int]]]) -> Section:
             axes, (0, 2), ("stressed, but not heard so", "unstressed, but heard as stressed"), strict=True
         ):
             vowels = sorted(errors["svm"], key=lambda vowel: -errors["svm"][vowel][column])
-            for side, (method, own) in enumerate(errors.items()):
+            for side, (method, figures) in enumerate(errors.items()):
                 axis.bar(
                     np.arange(len(vowels)) + 0.4 * side - 0.2,
-                    [own[vowel][column] for vowel in vowels],
+                    [figures[vowel][column] for vowel in vowels],
                     0.4,
                     label=method,
                 )
@@ -280,16 +285,19 @@ def _vowels(errors: Mapping[str, Mapping[str, Sequence[int]]]) -> Section:
 def _features(features: Mapping[str, Sequence[float]]) -> Section:
     def draw(*axes: Any) -> None:
         for label, side in (("unstressed", False), ("stressed", True)):
-            own = {name: np.array(features[name])[np.array(features["is_stressed"]) == side] for name in NINE}
+            figures = {name: np.array(features[name])[np.array(features["is_stressed"]) == side] for name in NINE}
             for axis, name in zip(axes, NINE, strict=False):
                 axis.hist(
-                    own[name], np.linspace(min(features[name]), max(features[name]) + 1e-3, 30), alpha=0.5, label=label
+                    figures[name],
+                    np.linspace(min(features[name]), max(features[name]) + 1e-3, 30),
+                    alpha=0.5,
+                    label=label,
                 )
                 axis.set(xlabel=name, yticks=[])
             for axis, (x, y) in zip(
                 axes[len(NINE) :], (("medianP", "meanV"), ("medianP", "D"), ("meanV", "D")), strict=True
             ):
-                axis.scatter(own[x], own[y], 4, alpha=0.5)
+                axis.scatter(figures[x], figures[y], 4, alpha=0.5)
                 axis.set(xlabel=x, ylabel=y)
         axes[0].legend(fontsize=8)
 

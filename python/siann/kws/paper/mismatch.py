@@ -4,39 +4,19 @@ import numpy as np
 
 from siann.acoustic.viterbi import END
 from siann.compiling import kernel
+from siann.kws.overlaps import without_overlaps
 from siann.kws.paths import NO_CANDIDATES, Paths
-from siann.model.folder import Arrays
+from siann.model.keyword_head import CostTables
 
 
-def match_phones(nbest: list[np.ndarray], paths: Paths, costs: Arrays) -> np.ndarray:
+def match_phones(nbest: list[np.ndarray], paths: Paths, costs: CostTables) -> np.ndarray:
     """Candidates whose score is minus the distance: for each path, the best among those that overlap."""
-    tables = (costs["sub"], costs["ins"], costs["del"])
+    tables = (costs.substitution, costs.insertion, costs.deletion)
     found = [_matches(hypothesis, paths.phones, paths.phone_offsets, *tables) for hypothesis in nbest]
     candidates = np.concatenate([NO_CANDIDATES, *found])
     return candidates[
         without_overlaps(candidates["label"], candidates["start"], candidates["end"], candidates["score"])
     ]
-
-
-def without_overlaps(labels: np.ndarray, starts: np.ndarray, ends: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The indices that remain when each is dropped for any better one of the same label that it overlaps."""
-    order = np.lexsort((starts, -scores, labels))
-    return order[
-        _unclaimed(labels[order].astype(np.int64), starts[order].astype(np.int64), ends[order].astype(np.int64))
-    ]
-
-
-@kernel()
-def _unclaimed(labels: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    kept = np.zeros(len(labels), np.bool_)
-    claimed_by = np.full(ends.max() if len(ends) else 0, -1)
-    for i in range(len(labels)):
-        # Occurrences in a row may share a few frames at their edges.
-        edge = (ends[i] - starts[i]) // 5
-        kept[i] = not (claimed_by[starts[i] + edge : ends[i] - edge] == labels[i]).any()
-        if kept[i]:
-            claimed_by[starts[i] : ends[i]] = labels[i]
-    return kept
 
 
 @kernel()

@@ -93,13 +93,13 @@ def _below_header(rows: list[Row], language: Language, may_have_title: bool) -> 
         if kinds := _column_kinds(row, language):
             is_table, body = sum(map(bool, kinds)) > 1, rows[place + 1 :]
             is_certain = row.fields[0].lower() in HEADINGS or sum(kind in _COLUMNS for kind in kinds) > 1
-            is_below_titles = all(_is_title(own) or (is_table and _is_lone(own)) for own in rows[:place])
+            is_below_titles = all(_is_title(other) or (is_table and _is_lone(other)) for other in rows[:place])
             if not (is_below_titles and (is_certain or (may_have_title and body))):
                 break
             for title in rows[:place]:
                 _note_taken(title, "title")
             if is_certain:
-                body = [own for own in body if own.fields != row.fields]
+                body = [other for other in body if other.fields != row.fields]
             else:
                 _note_taken(row, "header")
             return _Header(row.separator, kinds) if is_table else None, body
@@ -108,28 +108,28 @@ def _below_header(rows: list[Row], language: Language, may_have_title: bool) -> 
 
 def _column_kinds(row: Row, language: Language) -> list[str]:
     """What each column holds, if the row names them. A column of no known kind has its name after a ?."""
-    if row.problem or any("=" in own for own in row.fields):
+    if row.problem or any("=" in part for part in row.fields):
         return []
     cells = split_cells(without_comment(row.line), row.separator)
     names = [column_key(re.sub(r"(?i)[(（].*[)）]|(?<=\D)(?<!kw)\d$", "", cell.replace("#", "no"))) for cell in cells]
     kinds = [
-        next((kind for kind, own in _COLUMNS.items() if re.fullmatch(own, name)), cell and f"?{cell}")
+        next((kind for kind, pattern in _COLUMNS.items() if re.fullmatch(pattern, name)), cell and f"?{cell}")
         for name, cell in zip(names, cells, strict=True)
     ]
     known = [kind for kind in kinds if kind in _COLUMNS]
     if not {"keyword", "pronunciation"} & set(known) or _is_reading(row.fields, language):
         return []
-    if any(kind.startswith("?") and has_tone_mark(kind) for kind in kinds) and language.tonal:
+    if any(kind.startswith("?") and has_tone_mark(kind) for kind in kinds) and language.is_romanised:
         return []
-    # A word like `name` or 地名 could as well be a keyword, unless it is English in a Taiwanese list.
-    is_foreign = language.tonal and row.fields[0].isascii() and "keyword" in known
+    # A word like `name` or 地名 could as well be a keyword, unless it is English in a list of another language.
+    is_foreign = row.fields[0].isascii() and "keyword" in known and language.is_foreign(row.fields[0])
     return kinds if len(known) > 1 or is_foreign or any(re.fullmatch(_KEYWORD, name) for name in names) else []
 
 
 def _is_reading(fields: Sequence[str], language: Language) -> bool:
     """Whether the second field is a way to say the first."""
     try:
-        ways = [{phones_of(p) for p in language.keyword(own)} for own in fields[:2]]
+        ways = [{phones_of(p) for p in language.keyword(part)} for part in fields[:2]]
     except SiannError:
         return False
     return len(ways) == 2 and not ways[0].isdisjoint(ways[1])
@@ -149,7 +149,7 @@ def _in_columns(row: Row, header: _Header) -> Entry:
         elif re.match(SETTING, cell):
             entry.settings.append(_setting(cell))
         elif kind == "pronunciation":
-            entry.readings += [own.strip() for own in re.split(r"[|;、]|\s/\s", cell) if own.strip()]
+            entry.readings += [part.strip() for part in re.split(r"[|;、]|\s/\s", cell) if part.strip()]
         elif kind in ("label", "threshold", "number"):
             entry.settings.append((kind.replace("number", "label"), cell))
         else:
@@ -185,7 +185,9 @@ def _drop_numbers(rows: Sequence[Row], language: Language) -> None:
             is_doubtful = number <= len(rows) or (row.separator != "|" and len(numbered) > 1)
         else:
             is_doubtful = rises and numbers[0] <= 1 and not is_one_unit
-            is_column = is_doubtful and language.tonal and bool(re.match(rf"\d+\s+([{HAN}]{{2}}|\S+-)", row.fields[0]))
+            is_column = (
+                is_doubtful and language.is_romanised and bool(re.match(rf"\d+\s+([{HAN}]{{2}}|\S+-)", row.fields[0]))
+            )
         if is_column:
             row.fields = rest
         elif is_doubtful:
@@ -218,8 +220,8 @@ def _in_fields(row: Row) -> Entry:
             entry.settings.append(_setting(cell))
         else:
             entry.readings.append(cell)
-    after_commas = row.separator in ",;" and not all(_is_other_script(own, text) for own in entry.readings)
-    after_tabs = "|" not in row.line and any(_are_other_characters(own, text) for own in entry.readings)
+    after_commas = row.separator in ",;" and not all(_is_other_script(part, text) for part in entry.readings)
+    after_tabs = "|" not in row.line and any(_are_other_characters(part, text) for part in entry.readings)
     if after_commas or (row.separator == "\t" and after_tabs):
         entry.problem = not_one_keyword(row.line)
     return entry

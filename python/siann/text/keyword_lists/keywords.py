@@ -5,16 +5,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from siann.errors import Problem, SiannError, note, raise_problems
 from siann.files import StrPath
-from siann.text.cmudict_form import holds_phones
 from siann.text.han import HAN
 from siann.text.keyword_lists.entries import Entry, not_one_keyword, text_entries
 from siann.text.keyword_lists.kwlist import is_kwlist, nist_entries, read_declared
 from siann.text.keyword_lists.rows import MAX_CHARACTERS, placed, too_long
-from siann.text.romanisation import LATIN
-from siann.text.taiwanese_writing import plain
 from siann.text.words import Language, Pronunciation, phones_of
 
 MAX_KEYWORDS = 20000
@@ -26,12 +24,6 @@ _SEVERAL = re.compile(rf"[;；、]|[{HAN}]\s*[/／,，]\s*[{HAN}]|(?i:label|thre
 # These part keywords too, unless the list's form shows that a cell is one phrase.
 _PERHAPS_SEVERAL = re.compile(rf"(?<!\d)[,，]|[,，]\D|[{HAN}]{{2}}\s*[。．•]\s*[{HAN}]{{2}}|\S\s+/\s+\S")
 _READING_IN_BRACKETS = re.compile(rf"(?<=[{HAN}。！？!?」])\s*[(（【〔〖][^{HAN}()（）]+[)）】〕〗]")
-# What sets a remark or a count apart, in English and in Taiwanese.
-_ARROW = r"(?<!:)//|[-=]>|[→⇒]"
-_ENGLISH_REMARK = re.compile(rf"{_ARROW}|[A-Za-z](?:\s+[-–—=]+\s+[A-Za-z]|:\s+[a-z])")
-_TAIWANESE_REMARK = re.compile(
-    rf"{_ARROW}|[{HAN}](?:\s+[-–—]\s|\s*[:：])\s*[{HAN}]|^(?:\S|\s(?!\d))*(?:\s|\D[:：])[\d,]+$"
-)
 
 
 @dataclass(frozen=True)
@@ -49,8 +41,10 @@ class Keyword:
         return any(len(phones_of(p)) < RELIABLE_PHONES for p in self.pronunciations)
 
 
-def read_keywords(source: StrPath | Iterable[str], language: Language) -> list[Keyword]:
+def read_keywords(source: StrPath | Iterable[str] | Iterable[Keyword], language: Language) -> list[Keyword]:
     """From a file, from its lines, or from a string that names no file. One error lists every unusable line."""
+    if isinstance(source, list) and source and all(isinstance(item, Keyword) for item in source):
+        return source
     is_file = isinstance(source, os.PathLike) or (isinstance(source, str) and _names_a_file(source, language))
     name, lines = _lines(source, is_file)
     is_xml = is_kwlist(lines)
@@ -72,12 +66,13 @@ def read_keywords(source: StrPath | Iterable[str], language: Language) -> list[K
     return list(keywords.values())
 
 
+def plain_keywords(texts: Iterable[str], language: Language) -> list[Keyword]:
+    """Of words that were drawn from transcripts, and so have no fields or remarks."""
+    return [Keyword(text, (text,), language.keyword(text)) for text in dict.fromkeys(texts)]
+
+
 def describe(keyword: Keyword, language: Language) -> str:
-    """The pronunciations in use: phones and, in a tonal language, the tones that each syllable may be heard with."""
-    return " | ".join(
-        "  ".join(" ".join([*s.phones, "/".join(map(str, s.marks)) or "0"] if language.tonal else s.phones) for s in p)
-        for p in keyword.pronunciations
-    )
+    return " | ".join(map(language.describe, keyword.pronunciations))
 
 
 def short_keyword_warnings(keywords: Iterable[Keyword]) -> list[str]:
@@ -85,7 +80,7 @@ def short_keyword_warnings(keywords: Iterable[Keyword]) -> list[str]:
     return [f"warning: '{keyword.text}' {advice}" for keyword in keywords if keyword.is_short]
 
 
-def _lines(source: StrPath | Iterable[str], is_file: bool) -> tuple[str, list[tuple[str, str]]]:
+def _lines(source: StrPath | Iterable[Any], is_file: bool) -> tuple[str, list[tuple[str, str]]]:
     """What to call the list, and each line after its place."""
     if isinstance(source, os.PathLike) or (is_file and isinstance(source, str)):
         name = os.fspath(source)
@@ -102,14 +97,14 @@ def _lines(source: StrPath | Iterable[str], is_file: bool) -> tuple[str, list[tu
 def _names_a_file(text: str, language: Language) -> bool:
     """Even a missing one, so that a mistyped path is not searched for as a keyword."""
     # A slash also parts the accent variants of a Taiwanese syllable.
-    like_a_path = r"\.[A-Za-z]{2,5}$|\\|^[.~]*/" + ("" if language.tonal else "|/")
+    like_a_path = r"\.[A-Za-z]{2,5}$|\\|^[.~]*/" + ("" if language.is_romanised else "|/")
     return os.path.lexists(text) or bool(re.search(like_a_path, text) and not re.search("[|\n\0]", text))
 
 
 def _parse(entry: Entry, language: Language) -> Keyword:
     if entry.problem or not entry.text:
         raise SiannError(entry.problem or "has no keyword; write one, or remove the entry")
-    readings = [own if language.tonal else _with_slashes(own) for own in entry.readings] or [entry.text]
+    readings = list(map(language.as_reading, entry.readings)) or [entry.text]
     if sum(map(len, readings)) > MAX_CHARACTERS:
         raise SiannError(too_long(MAX_CHARACTERS, "characters"))
     settings: dict[str, str] = {}
@@ -118,23 +113,19 @@ def _parse(entry: Entry, language: Language) -> Keyword:
             raise SiannError(f"'{name}' is not a setting; write label=... or threshold=...")
         if settings.setdefault(name.lower(), value) != value:
             raise SiannError(f"has two values for {name}; keep one")
-    for reading in readings:
+    for reading in (reading for reading in readings if not language.has_entry(reading)):
         _check_is_one(reading, entry, language)
         _check_is_speech(reading, entry, language)
     ways = [language.keyword(reading) for reading in readings]
-    if any(len(phones_of(own[0])) > MAX_PHONES for own in ways):
+    if any(len(phones_of(variants[0])) > MAX_PHONES for variants in ways):
         raise SiannError(too_long(MAX_PHONES, "phones"))
     # Nobody says a telephone number in hundreds and thousands, so such a reading is no reason to refuse it.
-    pronunciations = tuple(dict.fromkeys(p for own in ways for p in own if len(phones_of(p)) <= MAX_PHONES))
+    pronunciations = tuple(dict.fromkeys(p for variants in ways for p in variants if len(phones_of(p)) <= MAX_PHONES))
     text = entry.text if entry.readings else _READING_IN_BRACKETS.sub("", entry.text)
     threshold = _threshold(settings["threshold"]) if "threshold" in settings else None
     if not (entry.readings or entry.is_one_phrase) and re.search(rf"[{HAN}]{{2}}\s+[{HAN}]{{2}}", text):
         note(entry.where, f"'{text}' is read as one phrase, as a space does not part keywords")
     return Keyword(text, tuple(readings), pronunciations, settings.get("label", ""), threshold)
-
-
-def _with_slashes(reading: str) -> str:
-    return f"/{reading.strip('/[]')}/" if holds_phones(reading, is_pronunciation=True) else reading
 
 
 def _check_is_one(reading: str, entry: Entry, language: Language) -> None:
@@ -146,7 +137,7 @@ def _check_is_one(reading: str, entry: Entry, language: Language) -> None:
         (is_several and not is_glossed)
         or (entry.readings and re.fullmatch(r"[\d.,]+%?", reading))
         or (
-            not language.tonal
+            not (language.is_romanised or language.holds_phones(reading))
             and not entry.is_one_phrase
             and re.search(r"(?i)[a-z]{2}(?!(?<=and)/or\b)/[a-z]{2}", reading)
         )
@@ -160,21 +151,14 @@ def _check_is_one(reading: str, entry: Entry, language: Language) -> None:
 
 def _check_is_speech(reading: str, entry: Entry, language: Language) -> None:
     """Ids, counts and remarks can all be read aloud, but nobody means them to be."""
-    if not language.tonal and holds_phones(reading):
+    if language.holds_phones(reading):
         return
-    if reading != entry.text and _holds_a_code(reading, language):
+    if reading != entry.text and language.holds_a_code(reading):
         raise SiannError(f"'{reading}' is not a pronunciation; spell out digits and signs, or write label={reading}")
-    remark = (_TAIWANESE_REMARK if language.tonal else _ENGLISH_REMARK).search(reading)
+    remark = language.remark.search(reading)
     if remark and not entry.is_one_phrase and not _READING_IN_BRACKETS.search(reading):
         remedy = "put # and a space before that, or if it is said write the keyword in words alone"
         raise SiannError(f"'{reading}' may end in a remark or a count; {remedy}")
-
-
-def _holds_a_code(reading: str, language: Language) -> bool:
-    """The only digits of a pronunciation are its tones, or the place of a stress, as in record[2]."""
-    if language.tonal:
-        return bool(re.search(rf"(?<!{LATIN})[0-9]|^[A-Z][0-9]$", plain(reading)))
-    return bool(re.search(r"[\d_#$%&+/<>@\\^~]", re.sub(r"\[\d\]", "", reading)))
 
 
 def _merged(first: Keyword, second: Keyword) -> Keyword:

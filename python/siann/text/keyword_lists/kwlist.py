@@ -39,6 +39,6 @@ def nist_entries(name: str, lines: Sequence[tuple[str, str]]) -> list[Entry]:
     entries = []
     for entry in root.iterfind(".//{*}kw"):
         kwid = entry.get("kwid", "")
-        text = " ".join(part for own in entry.iterfind("{*}kwtext") for part in "".join(own.itertext()).split())
+        text = " ".join(part for element in entry.iterfind("{*}kwtext") for part in "".join(element.itertext()).split())
         entries.append(Entry(f"{name}: kwid {kwid}", text, settings=[("label", kwid)], is_one_phrase=True))
     return entries

@@ -53,12 +53,12 @@ def _row(where: str, line: str) -> Row:
     rest = unmarked(line.lstrip())
     row.is_marked, text = rest != line.lstrip(), without_comment(rest)
     bare = re.sub(r'"[^"]*"|(?<=\d),(?=\d{3}\b)', "x", _hidden(text)).rstrip(",; \t")
-    row.separator = next((own for own in "\t|;," if own in bare), "|")
+    row.separator = next((mark for mark in "\t|;," if mark in bare), "|")
     if text.count('"') % 2 and re.search(rf'(?:^|[{row.separator}])\s*"', text):
         row.problem = "a quotation mark is not closed; close it, and keep each cell on one line"
     # A spreadsheet's cell may hold a whole typed line.
-    fields = (own.strip() for cell in _hidden_cells(text, row.separator) for own in re.split(r"[|\t]", cell))
-    row.fields = [own.translate(_SHOW) for own in fields if own]
+    fields = (part.strip() for cell in _hidden_cells(text, row.separator) for part in re.split(r"[|\t]", cell))
+    row.fields = [part.translate(_SHOW) for part in fields if part]
     return row
 
 

@@ -5,19 +5,30 @@ from typing import NamedTuple
 import numpy as np
 import soxr
 
-from siann.acoustic.model import DEMOTED, PROMOTED, UNSTRESSED
-from siann.acoustic.spectra import network_features
+from siann.acoustic.spectra import log_mel
 from siann.audio.distort import distort
 from siann.audio.psola import overlap_add
 from siann.audio.source import SAMPLE_RATE
 from siann.audio.windows import HOP
-from siann.training.network.examples import Examples
+from siann.text.inventory import DEMOTED, PROMOTED, UNSTRESSED
+from siann.training.network.examples import FRONT_END, Examples
 
 CLIP_FRAMES = 300
 # Median pitch in semitones above 100 Hz, from a deep man's voice to a child's.
 VOICES = (-3.0, 19.0)
 FRAMES_PER_PHONE = (6.0, 14.0)
 MOVED_STRESS_SHARE = 0.25
+
+
+class Splicing(NamedTuple):
+    """The chances that a piece grows no further to one side, and that a pause beside it is kept."""
+
+    stop: float
+    pause: float
+
+
+# Speech with tones is cut between syllables, and other speech between words.
+SPLICING = {"tone": Splicing(0.45, 0.45), "stress": Splicing(0.3, 0.9), "none": Splicing(0.3, 0.9)}
 
 
 class Plan(NamedTuple):
@@ -36,10 +47,10 @@ class Clip(NamedTuple):
     classes: np.ndarray
 
 
-def random_voice(own_median: float, random: np.random.Generator) -> tuple[float, float]:
+def random_voice(old_median: float, random: np.random.Generator) -> tuple[float, float]:
     """A new median pitch, and the ratio of formants that goes with it."""
-    median = own_median + random.normal(0, 1) if random.random() < 0.35 else random.uniform(*VOICES)
-    return median, float(np.clip(2 ** (0.22 * (median - own_median) / 12) * random.lognormal(0, 0.05), 0.76, 1.22))
+    median = old_median + random.normal(0, 1) if random.random() < 0.35 else random.uniform(*VOICES)
+    return median, float(np.clip(2 ** (0.22 * (median - old_median) / 12) * random.lognormal(0, 0.05), 0.76, 1.22))
 
 
 def resynthesise(
@@ -64,23 +75,23 @@ def resynthesise(
 
 class ClipMaker:
     def __init__(self, examples: Examples) -> None:
-        self._examples, units = examples, examples.units
+        self._examples, cuts = examples, examples.cuts
         # Rare syllables and words come up more often than in the corpus, since any keyword may be asked for.
-        weights = np.bincount(units["kind"])[units["kind"]] ** -0.5
+        weights = np.bincount(cuts["kind"])[cuts["kind"]] ** -0.5
         # A speaker who read for hours must not drown out a hundred who read for a minute.
-        weights *= np.bincount(units["speaker"], weights)[units["speaker"]] ** -0.4
+        weights *= np.bincount(cuts["speaker"], weights)[cuts["speaker"]] ** -0.4
         self._cumulative = np.cumsum(weights / weights.sum())
 
     def clip(self, random: np.random.Generator) -> Clip:
         examples = self._examples
         seeds = np.minimum(np.searchsorted(self._cumulative, random.random(40)), len(self._cumulative) - 1)
-        own_median = float(examples.units[seeds[0]]["median"])
-        median, formant_ratio = random_voice(own_median, random)
+        old_median = float(examples.cuts[seeds[0]]["median"])
+        median, formant_ratio = random_voice(old_median, random)
         frames_per_phone = random.uniform(*FRAMES_PER_PHONE) if random.random() < 0.75 else None
         pieces: list[Plan] = []
         for seed in seeds:
             if (
-                abs(examples.units[seed]["median"] - own_median) < 5
+                abs(examples.cuts[seed]["median"] - old_median) < 5
                 and sum(p.stretch.sum() for p in pieces) < CLIP_FRAMES
             ):
                 pieces.append(self._piece(int(seed), median, frames_per_phone, random))
@@ -90,40 +101,39 @@ class ClipMaker:
         # Recordings often begin or end with a long or a perfectly silent pause.
         pauses = random.integers(80, size=2) * (random.random(2) < 0.2)
         samples = distort(np.pad(samples, pauses * HOP), random)
-        states = np.pad(frames["state"][rows], pauses, constant_values=examples.info["silence"])
-        return Clip(_masked(network_features(samples), random), states, np.pad(plan.classes[rows], pauses))
+        states = np.pad(frames["state"][rows], pauses, constant_values=examples.info.silence)
+        return Clip(_masked(log_mel(samples, FRONT_END), random), states, np.pad(plan.classes[rows], pauses))
 
     def _piece(self, seed: int, median: float, frames_per_phone: float | None, random: np.random.Generator) -> Plan:
-        """A run of units around `seed`, from one utterance."""
-        units, is_tonal = self._examples.units, self._examples.info["tonal"]
-        before, after = random.geometric(0.45 if is_tonal else 0.3, 2) - 1
-        nearby = units[max(0, seed - before) : seed + after + 1]
-        run, unit = nearby[nearby["first"] == units[seed]["first"]], units[seed]
+        """A run of cuts around `seed`, from one utterance."""
+        cuts, splicing = self._examples.cuts, SPLICING[self._examples.info.prosody]
+        before, after = random.geometric(splicing.stop, 2) - 1
+        nearby = cuts[max(0, seed - before) : seed + after + 1]
+        run, cut = nearby[nearby["first"] == cuts[seed]["first"]], cuts[seed]
         start, end = run["start"][0], run["end"][-1]
         state = self._examples.frames["state"]
         # The pause on either side, if there is one, is kept in part or not at all.
-        pause_odds = 0.45 if is_tonal else 0.9
-        if (state[unit["first"] : start] == self._examples.info["silence"]).all() and random.random() < pause_odds:
-            start = random.integers(unit["first"], start + 1)
-        if (state[end : unit["last"]] == self._examples.info["silence"]).all() and random.random() < pause_odds:
-            end = random.integers(end, unit["last"] + 1)
+        if (state[cut["first"] : start] == self._examples.info.silence).all() and random.random() < splicing.pause:
+            start = random.integers(cut["first"], start + 1)
+        if (state[end : cut["last"]] == self._examples.info.silence).all() and random.random() < splicing.pause:
+            end = random.integers(end, cut["last"] + 1)
         frames = self._examples.frames[start:end]
 
-        own_rate = (run["end"] - run["start"]).sum() / run["phones"].sum()
-        tempo = np.clip(frames_per_phone / own_rate, 0.45, 1.15) if frames_per_phone else 1.0
+        old_rate = (run["end"] - run["start"]).sum() / run["phones"].sum()
+        tempo = np.clip(frames_per_phone / old_rate, 0.45, 1.15) if frames_per_phone else 1.0
         stretch = tempo * np.exp(_wander(len(frames), 12, random) * 0.15)
-        stretch[frames["state"] == self._examples.info["silence"]] *= 0.7
-        contour = frames["semitones"].astype(float) - unit["median"]
+        stretch[frames["state"] == self._examples.info.silence] *= 0.7
+        contour = frames["semitones"].astype(float) - cut["median"]
         semitones = (
             median
-            - unit["median"]
+            - cut["median"]
             + contour.clip(-9, 9) * random.uniform(-0.4, 0.2)
             + _wander(len(frames), 60, random) * 0.6
         )
         plan = Plan(
             np.arange(start, end), stretch, semitones, _wander(len(frames), 20, random) * 1.5, frames["classes"].copy()
         )
-        for word in () if is_tonal else run:
+        for word in run if self._examples.info.prosody == "stress" else ():
             if random.random() < MOVED_STRESS_SHARE:
                 move_stress(plan, frames, slice(word["start"] - start, word["end"] - start), random)
         return plan

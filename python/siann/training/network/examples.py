@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 import numpy as np
 
 from siann.acoustic.aligned import AlignedWord
 from siann.acoustic.given import words_from_tiers
-from siann.acoustic.model import STRESSED, UNSTRESSED
+from siann.acoustic.phones import ModelPhones
 from siann.audio.pitch import VOICED, updudp
 from siann.audio.psola import find_pulses
 from siann.audio.source import read_audio
@@ -20,28 +21,53 @@ from siann.kaldi.data import by_speaker, read_utterances
 from siann.kaldi.data_tools import reconcile
 from siann.kaldi.hmm import read_hmm
 from siann.kaldi.timings import AlignmentFolder
+from siann.model.front_end import LogMel
+from siann.model.migration import examples_description
+from siann.text.inventory import STRESSED, UNSTRESSED, Inventory, Prosody
 from siann.text.stress_places import Labels, stressed_place
-from siann.text.taiwanese import TONES
 from siann.text.words import Language
 
 # Kaldi's 25 ms frames begin this many samples before their central 10 ms.
 KALDI_FRAME_OFFSET = 120
 KEPT_PAUSE_FRAMES = 40
 
-# `classes` has a bit for each prosody class that the frame may belong to.
-FRAME = np.dtype([("state", "i2"), ("classes", "u1"), ("voiced", "?"), ("semitones", "f2"), ("decibels", "f2")])
-# What clips are cut from: syllables in Taiwanese, and words in English. Its utterance spans `first` to `last`.
-UNIT = np.dtype(
+FRONT_END = LogMel()
+# What clips are cut from: syllables if they have tones, and otherwise words. Its utterance spans `first` to `last`.
+CUT = np.dtype(
     [(name, "i8") for name in ("start", "end", "first", "last", "phones", "kind", "speaker")] + [("median", "f4")]
 )
-LAYOUT: dict[str, np.dtype] = {"audio": np.dtype("i2"), "pulses": np.dtype("i8"), "frames": FRAME, "units": UNIT}
+FILES = ("audio.bin", "pulses.bin", "frames.bin", "units.bin")
+
+
+@dataclass(frozen=True)
+class Description:
+    """The content of examples.json. `outputs` has the network's output for each pdf."""
+
+    language: str
+    outputs: Sequence[int]
+    silence: int
+    digest: str
+    prosody: Prosody
+    classes: Sequence[str]
+
+
+def read_description(folder: Path) -> Description:
+    stored = examples_description(read_json(folder / "examples.json"))
+    return Description(**{field.name: stored[field.name] for field in fields(Description)})
+
+
+def _frame_layout(classes: Sequence[str]) -> np.dtype:
+    """The field `classes` has a bit for each prosody class that the frame may belong to."""
+    bits = "u1" if len(classes) <= 8 else "i4"
+    return np.dtype([("state", "i2"), ("classes", bits), ("voiced", "?"), ("semitones", "f2"), ("decibels", "f2")])
 
 
 class Examples:
     def __init__(self, folder: Path) -> None:
-        self.info = read_json(folder / "examples.json")
-        self.audio, self.pulses, self.frames, self.units = (
-            np.asarray(np.memmap(folder / f"{name}.bin", dtype, "r")) for name, dtype in LAYOUT.items()
+        self.info = read_description(folder)
+        layouts = (np.dtype("i2"), np.dtype("i8"), _frame_layout(self.info.classes), CUT)
+        self.audio, self.pulses, self.frames, self.cuts = (
+            np.asarray(np.memmap(folder / name, layout, "r")) for name, layout in zip(FILES, layouts, strict=True)
         )
 
 
@@ -49,21 +75,20 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
     """`folder` already holds the network's HMM and `states.ark`, the alignments converted to its states."""
     import kaldi_native_io
 
+    inventory = language.inventory
     hmm, timings = read_hmm(folder, folder / "phones.txt"), AlignmentFolder(alignments)
     # The states of silence and noise mean nothing apart, so the network learns them as one.
-    outputs = np.arange(hmm.pdf_count)
-    outputs[hmm.pause_pdfs(language.phones)] = silence = hmm.pause_pdfs(language.phones)[0]
+    outputs, pause_pdfs = np.arange(hmm.pdf_count), ModelPhones(hmm, inventory).pause_pdfs
+    outputs[pause_pdfs] = silence = pause_pdfs[0]
     utterances, digest, problems, kept, position = read_utterances(data), hashlib.sha1(), [], 0, 0
     kinds: dict[object, int] = {}
     speakers = {name: number for number, name in enumerate(by_speaker(utterances))}
     with ExitStack() as stack:
         reader = stack.enter_context(kaldi_native_io.RandomAccessInt32VectorReader(f"ark,s,cs:{folder}/states.ark"))
-        files = [
-            stack.enter_context(stack.enter_context(replacing(folder / f"{name}.bin")).open("wb")) for name in LAYOUT
-        ]
+        files = [stack.enter_context(stack.enter_context(replacing(folder / name)).open("wb")) for name in FILES]
         for utterance in utterances:
             try:
-                words = words_from_tiers(language.words(utterance.text), timings.tiers(utterance))
+                words = words_from_tiers(language.words(utterance.text), timings.tiers(utterance), language)
                 if not all(word.pronunciation for word in words) or utterance.id not in reader:
                     raise SiannError("holds a word that is not in the lexicon")
             except SiannError as error:
@@ -72,7 +97,7 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
             states = outputs[reader[utterance.id]]
             first = max(0, words[0].bounds[0] - KEPT_PAUSE_FRAMES)
             last = min(len(states), words[-1].bounds[-1] + KEPT_PAUSE_FRAMES)
-            classes = _prosody_classes(utterance.id, words, len(states), language, labels)
+            classes = _prosody_classes(utterance.id, words, len(states), inventory, labels)
             samples = read_audio(utterance.source)[KALDI_FRAME_OFFSET:][first * HOP : last * HOP]
             track = updudp(samples)
             voiced = track.voicing > VOICED
@@ -80,45 +105,46 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
             columns = (states[first:last], classes[first:last], voiced, track.semitones, track.decibels)
             shift, span = position - first, (position, position + last - first)
             voice = speakers[utterance.speaker], median
-            units = [
+            cuts = [
                 (start + shift, end + shift, *span, len(phones), kinds.setdefault(phones, len(kinds)), *voice)
-                for start, end, phones in _units(words, language)
+                for start, end, phones in _cuts(words, language)
             ]
             arrays = (
                 np.rint(samples / (np.abs(samples).max() + 1e-9) * 30000).astype("i2"),
                 find_pulses(samples, track.hz, voiced) + position * HOP,
-                np.rec.fromarrays(columns, FRAME),
-                np.array(units, UNIT),
+                np.rec.fromarrays(columns, _frame_layout(inventory.prosody_classes)),
+                np.array(cuts, CUT),
             )
             for file, array in zip(files, arrays, strict=True):
                 file.write(array.tobytes())
                 digest.update(array.tobytes())
             kept, position = kept + 1, span[1]
     reconcile("made into examples", kept, problems, folder / "failed.txt")
-    info = {"language": language.code, "outputs": outputs, "silence": int(silence), "digest": digest.hexdigest()}
-    write_json(
-        folder / "examples.json", {**info, "tonal": language.tonal, "classes": len(TONES) if language.tonal else 4}
+    info = Description(
+        language.code, outputs.tolist(), silence, digest.hexdigest(), inventory.prosody, inventory.prosody_classes
     )
+    write_json(folder / "examples.json", asdict(info))
 
 
-def _units(words: Sequence[AlignedWord], language: Language) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+def _cuts(words: Sequence[AlignedWord], language: Language) -> Iterator[tuple[int, int, tuple[str, ...]]]:
     for word in words:
         pairs = list(zip(word.syllables, word.pronunciation, strict=True))
-        if language.tonal:
+        if language.matches_syllables:
             yield from ((frames.start, frames.end, syllable.phones) for frames, syllable in pairs)
         else:
             yield word.bounds[0], word.bounds[-1], tuple(phone for _, syllable in pairs for phone in syllable.phones)
 
 
 def _prosody_classes(
-    key: str, words: Sequence[AlignedWord], count: int, language: Language, labels: Labels
+    key: str, words: Sequence[AlignedWord], count: int, inventory: Inventory, labels: Labels
 ) -> np.ndarray:
-    classes = np.zeros(count, np.uint8)
+    classes = np.zeros(count, np.int32)
     for index, word in enumerate(words):
-        stressed = None if language.tonal else stressed_place(word.word, word.pronunciation, labels.get((key, index)))
+        label = labels.get((key, index))
+        stressed = stressed_place(word.word, word.pronunciation, label) if inventory.prosody == "stress" else None
         for place, (frames, syllable) in enumerate(zip(word.syllables, word.pronunciation, strict=True)):
-            if language.tonal:
-                classes[frames.nucleus : frames.end] = sum(1 << TONES.index(tone) for tone in syllable.marks)
+            if inventory.tones:
+                classes[frames.nucleus : frames.end] = sum(1 << inventory.tones.index(tone) for tone in syllable.marks)
             elif stressed is not None:
                 # Leaving out a vowel's last frame keeps two vowels in a row apart.
                 classes[frames.nucleus : frames.nucleus_end - 1] = 1 << (STRESSED if place == stressed else UNSTRESSED)

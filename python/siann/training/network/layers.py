@@ -1,17 +1,19 @@
 """One time-delay encoder for all languages, with HMM-state and prosody outputs for each."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from siann.acoustic.spectra import NETWORK_INPUTS
+from siann.training.network.examples import FRONT_END, Description
 
 WIDTH, PROSODY_WIDTH = 256, 96
 DILATIONS = (1, 1, 2, 3, 2, 1)
 # Stress and tone are relative to neighbouring syllables, so their layers reach further.
 PROSODY_DILATIONS = (3, 6, 9)
+STRIDE = 2
+# In frames: a whole number of steps, and more than the layers reach to either side.
+CONTEXT = STRIDE * (2 + sum(DILATIONS) + sum(PROSODY_DILATIONS))
 
 
 def _layer(inputs: int, outputs: int, *, size: int = 3, dilation: int = 1, stride: int = 1) -> nn.Module:
@@ -47,13 +49,14 @@ class Heads(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, languages: Mapping[str, Mapping[str, Any]]) -> None:
+    def __init__(self, languages: Mapping[str, Description]) -> None:
         super().__init__()
         self.encoder = nn.Sequential(
-            _layer(NETWORK_INPUTS, WIDTH, size=4, stride=2), *(Residual(WIDTH, dilation) for dilation in DILATIONS)
+            _layer(FRONT_END.dimension, WIDTH, size=4, stride=STRIDE),
+            *(Residual(WIDTH, dilation) for dilation in DILATIONS),
         )
         self.heads = nn.ModuleDict(
-            {code: Heads(len(info["outputs"]), info["classes"]) for code, info in languages.items()}
+            {code: Heads(len(info.outputs), max(1, len(info.classes))) for code, info in languages.items()}
         )
 
     def hidden_weights(self) -> list[Tensor]:

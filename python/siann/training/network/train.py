@@ -51,8 +51,8 @@ def train_network(
             f"cmd.sh asks for a GPU, but PyTorch {torch.__version__} finds none that it can use on {platform.node()}; "
             "check cuda_cmd, and that the NVIDIA driver there is new enough for this PyTorch"
         )
-    corpora = sorted(map(Examples, example_folders), key=lambda examples: examples.info["language"])
-    languages = {examples.info["language"]: examples.info for examples in corpora}
+    corpora = sorted(map(Examples, example_folders), key=lambda examples: examples.info.language)
+    languages = {examples.info.language: examples.info for examples in corpora}
     if len(languages) < len(corpora):
         raise SiannError("--share-with must name a run of the other recipe; use --more-train for more of this language")
     steps = max(
@@ -70,10 +70,10 @@ def train_network(
     inner = network.hidden_weights()
     outer = [weight for weight in network.parameters() if all(weight is not other for other in inner)]
     optimisers = [Muon(inner, lr=0.02, weight_decay=0.03), torch.optim.AdamW(outer, lr=0.003, weight_decay=0.01)]
-    state_counts = {code: torch.ones(len(info["outputs"]), dtype=torch.float64) for code, info in languages.items()}
+    state_counts = {code: torch.ones(len(info.outputs), dtype=torch.float64) for code, info in languages.items()}
     parts = [network, *optimisers]
 
-    identity = f"{steps} {[info['digest'] for info in languages.values()]}"
+    identity = f"{steps} {[info.digest for info in languages.values()]}"
     first = 0
     if checkpoint.exists() and (saved := torch.load(checkpoint, "cpu", weights_only=True))["identity"] == identity:
         first, state_counts = saved["step"], saved["counts"]
@@ -94,8 +94,8 @@ def train_network(
             optimiser.zero_grad()
         hidden = network.encoder(torch.cat([clip.features for clip in batch]).to(device).transpose(1, 2))
         terms = []
-        for code, clip, own in zip(languages, batch, hidden.chunk(len(batch)), strict=True):
-            terms += _losses(network.heads[code](own), clip.states.to(device).long(), clip.classes.to(device))
+        for code, clip, frames in zip(languages, batch, hidden.chunk(len(batch)), strict=True):
+            terms += _losses(network.heads[code](frames), clip.states.to(device).long(), clip.classes.to(device))
             state_counts[code] += torch.bincount(clip.states.flatten().long(), minlength=len(state_counts[code]))
         torch.stack([term * (PROSODY_WEIGHT if i % 2 else 1) for i, term in enumerate(terms)]).sum().backward()
         for optimiser in optimisers:
@@ -112,7 +112,7 @@ def train_network(
 
     for code, examples in zip(languages, corpora, strict=True):
         export(network.cpu(), examples, state_counts[code], folder / f"{code}.onnx")
-    write_json(folder / "trained.json", {code: info["digest"] for code, info in languages.items()})
+    write_json(folder / "trained.json", {code: info.digest for code, info in languages.items()})
 
 
 def _losses(outputs: tuple[Tensor, Tensor], true_states: Tensor, true_classes: Tensor) -> list[Tensor]:

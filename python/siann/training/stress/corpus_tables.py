@@ -17,11 +17,11 @@ from siann.errors import Problem, SiannError
 from siann.files import read_json, write_json
 from siann.kaldi.data import Utterance, by_speaker, read_utterances, spread
 from siann.kaldi.data_tools import reconcile
-from siann.kaldi.lang import base_phone
 from siann.kaldi.timings import AlignmentFolder, read_ctm
+from siann.model.front_end import LogMel
 from siann.parallel import parallel_map
-from siann.stress.measure import SYLLABLE, WORD, Measurement, measure
-from siann.stress.table import Table, join_tables, load_table
+from siann.stress.measure import Measurement, measure
+from siann.stress.table import SYLLABLE, WORD, Table, join_tables, load_table
 from siann.text.stress_places import Labels, stressed_place
 from siann.text.words import Word
 from siann.training.vary import seeded, vary, with_stress_moved
@@ -36,6 +36,7 @@ CHANGED = {
     "test": {MOVED: 300, MISMATCHED: 300},
 }
 SPLITS = ("train", "dev", "test", "unseen_dev", "unseen_test")
+SPECTRUM = LogMel()
 
 
 def measure_part(
@@ -50,11 +51,12 @@ def measure_part(
     lexicon: Path | None,
 ) -> None:
     """One of `jobs` equal parts of every split, counted from 1, for `gather_parts` to join."""
-    lengths = defaultdict(list)
-    for phone in (phone for own in read_ctm(phones_ctm).values() for phone in own):
-        lengths[base_phone(phone.label).upper()].append((phone.end - phone.start) / FRAME_SECONDS)
-    means = {phone: float(np.mean(own)) for phone, own in lengths.items()}
     aligner, given = Aligner(acoustic, lexicon=lexicon), AlignmentFolder(alignments) if alignments else None
+    lengths = defaultdict(list)
+    for phone in (phone for phones in read_ctm(phones_ctm).values() for phone in phones):
+        if parsed := aligner.model.inventory.parse(phone.label):
+            lengths[parsed.phone].append((phone.end - phone.start) / FRAME_SECONDS)
+    means = {phone: float(np.mean(frames)) for phone, frames in lengths.items()}
     splits = {}
     for split in (split for split in SPLITS if (data / split).is_dir()):
         utterances = read_utterances(data / split)
@@ -62,8 +64,8 @@ def measure_part(
         measurer = _Measurer(
             aligner, means, utterances, labels, given if split in CHANGED else None, CHANGED.get(split, {})
         )
-        own = range(len(utterances) * (job - 1) // jobs, len(utterances) * job // jobs)
-        results = list(parallel_map(measurer.tables, own, 1, f"measuring {split}"))
+        share = range(len(utterances) * (job - 1) // jobs, len(utterances) * job // jobs)
+        results = list(parallel_map(measurer.tables, share, 1, f"measuring {split}"))
         tables = [result for result in results if not isinstance(result, Problem)]
         join_tables([Table(np.zeros(0, WORD), np.zeros(0, SYLLABLE)), *tables]).save(target / f"tmp/{split}.{job}.npz")
         wrong = sum(not label.is_correct for label in labels.values())
@@ -107,7 +109,9 @@ class _Measurer:
         utterance = self._utterances[number]
         try:
             samples, words = read_audio(utterance.source), self._aligner.language.words(utterance.text)
-            given = words_from_tiers(words, self._given.tiers(utterance)) if self._given else None
+            given = (
+                words_from_tiers(words, self._given.tiers(utterance), self._aligner.language) if self._given else None
+            )
             if given:
                 check_times(given, samples)
             original = self._measure(samples, words, given)
@@ -134,8 +138,11 @@ class _Measurer:
                 known = [None] * len(text)
             measured.append((copy, self._measure(changed, text), known))
         counts = dict(original.table.words[["index", "count"]].tolist())
-        for copy, own, known in measured:
-            table, is_spoken = own.table, np.array([bool(word.bounds) for word in own.words])[own.table.words["index"]]
+        for copy, measurement, known in measured:
+            table, is_spoken = (
+                measurement.table,
+                np.array([bool(word.bounds) for word in measurement.words])[measurement.table.words["index"]],
+            )
             table.words["copy"], table.words["speaker"] = copy, self._speakers[utterance.speaker]
             # A copy may have been aligned with another number of syllables, and then its stress is not known.
             rows = table.words[["index", "count"]].tolist()
@@ -145,10 +152,10 @@ class _Measurer:
             table.words["stressed"][~is_spoken] = -1
             if copy == ORIGINAL:
                 table.words["copy"][~is_spoken] = UNSPOKEN
-        return join_tables([own.table for _, own, _ in measured])
+        return join_tables([measurement.table for _, measurement, _ in measured])
 
     def _measure(
         self, samples: np.ndarray, words: Sequence[Word], given: list[AlignedWord] | None = None
     ) -> Measurement:
         # Labels count the words of the first reading, so the audio may not choose another.
-        return measure(self._aligner, samples, [((word,),) for word in words], self._means, given)
+        return measure(self._aligner, samples, [((word,),) for word in words], self._means, SPECTRUM, given)
