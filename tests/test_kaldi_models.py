@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from helpers import run, write
 from siann import Aligner, SiannError
-from siann.acoustic.mfcc import DEFAULTS, mfcc
+from siann.acoustic.mfcc import mfcc
 from siann.audio.source import read_audio
 from siann.kaldi.data import by_speaker, read_utterances
+from siann.model.front_end import Mfcc
 
 
 def read_archive(command, reader=kaldi_native_io.SequentialFloatMatrixReader):
@@ -24,10 +25,10 @@ def frame_agreement(model, data, alignments):
         f"gunzip -c {alignments}/ali.*.gz | ali-to-pdf {alignments}/final.mdl ark:- ark:-",
         kaldi_native_io.SequentialInt32VectorReader,
     )
-    pauses, same = aligner.model.hmm.pause_pdfs(aligner.language.phones), []
+    pauses, same = aligner.model.phones.pause_pdfs, []
     for group in by_speaker(read_utterances(data)).values():
         results = aligner.align_speaker(
-            [(aligner.model.scorer.features(read_audio(u.source)), aligner.transcript(u.text)) for u in group]
+            [(aligner.model.features(read_audio(u.source)), aligner.transcript(u.text)) for u in group]
         )
         same += [
             np.where(np.isin(kaldi[u.id], pauses), -1, kaldi[u.id]) == r.pdfs
@@ -55,10 +56,9 @@ def test_mfccs(stress_demo, monkeypatch, options):
     monkeypatch.chdir(stress_demo)
     flags = " ".join(f"--{name}={str(value).lower()}" for name, value in options.items())
     kaldi = read_archive(f"head -3 data/demo/test/wav.scp | compute-mfcc-feats --dither=0 {flags} scp:- ark:-")
+    settings = Mfcc(dither=0, **{name.replace("-", "_"): value for name, value in options.items()})
     for utterance in read_utterances("data/demo/test")[:3]:
-        np.testing.assert_allclose(
-            mfcc(read_audio(utterance.source), {**DEFAULTS, "dither": 0, **options}), kaldi[utterance.id], atol=0.02
-        )
+        np.testing.assert_allclose(mfcc(read_audio(utterance.source), settings), kaldi[utterance.id], atol=0.02)
 
 
 @pytest.mark.parametrize("kind", ["mono", "deltas", "lda", "sat"])
@@ -120,7 +120,9 @@ def test_what_cannot_be_imported_is_refused(stress_demo, tmp_path, config, sourc
 
 def test_a_model_without_the_languages_phones_is_refused(kws_demo, tmp_path):
     done = run(
-        "siann", "import", "--lang", "data/demo/lang", "exp/demo/kaldi/lda", tmp_path / "model", cwd=kws_demo, status=1
+        *("siann", "import", "--language", "en", "--lang", "data/demo/lang", "exp/demo/kaldi/lda", tmp_path / "model"),
+        cwd=kws_demo,
+        status=1,
     )
     assert "has no phone 'AA'" in done.stderr
     with pytest.raises(SiannError, match="not a model"):

@@ -6,10 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from siann.acoustic.viterbi import GraphBuilder, best_path, score_segments, viterbi
 from siann.kws.evidence import EVIDENCE
-from siann.kws.methods import PAPER_TREE, method_scores
-from siann.kws.paper.mismatch import mismatch, without_overlaps
+from siann.kws.methods import method_scores
+from siann.kws.overlaps import without_overlaps
+from siann.kws.paper.mismatch import mismatch
 from siann.kws.paper.rank import rank_ratios, rank_scores
+from siann.model.classifiers import Linear
+from siann.model.keyword_head import KeywordMethod, RankCurves
 from siann.training.kws.costs import confusion_costs, edit_pairs, penalty_costs
+from siann.training.kws.paper import with_papers_tree
 
 SEEDS = st.integers(0, 10**6)
 
@@ -26,8 +30,8 @@ def chain_score(loglikes, columns):
 def chains(*columns):
     builder = GraphBuilder()
     start = builder.state()
-    for label, own in enumerate(columns):
-        builder.end(builder.chain([start], own), label)
+    for label, chain in enumerate(columns):
+        builder.end(builder.chain([start], chain), label)
     return builder.build()
 
 
@@ -54,7 +58,7 @@ def test_the_best_path_through_any_graph(seed):
 def test_segment_scores(seed):
     loglikes, columns = np.random.default_rng(seed).normal(size=(9, 4)).astype("f"), [(0, 1), (2, 3, 1)]
     spans = np.array([[0, 2], [1, 9]])
-    expected = [[chain_score(loglikes[a:b], own) for own in columns] for a, b in spans]
+    expected = [[chain_score(loglikes[a:b], chain) for chain in columns] for a, b in spans]
     np.testing.assert_allclose(
         score_segments(loglikes, chains(*columns), np.zeros(2, int), spans, 2), expected, atol=1e-4
     )
@@ -103,28 +107,30 @@ def test_edit_pairs():
 
 def test_cost_tables_by_hand():
     costs = confusion_costs([(0, 0)] * 10 + [(0, 1)] * 2 + [(0, -1)], 2, 4.5)
-    np.testing.assert_allclose(costs["sub"], [[0, np.log(5.5 / 0.5)], [np.log(15.5 / 2.5), 0]])
-    assert (costs["ins"] == 4.5).all() and (costs["del"] == 4.5).all()
+    np.testing.assert_allclose(costs.substitution, [[0, np.log(5.5 / 0.5)], [np.log(15.5 / 2.5), 0]])
+    assert (costs.insertion == 4.5).all() and (costs.deletion == 4.5).all()
     wins, contests = np.array([[0, 0], [2500, 0]]), np.full((2, 2), 10000)
-    assert penalty_costs(np.array([[wins, contests]] * 3))["sub"][1, 0] == pytest.approx(np.log(4) + 0.5, abs=1e-3)
+    assert penalty_costs(np.array([[wins, contests]] * 3)).substitution[1, 0] == pytest.approx(
+        np.log(4) + 0.5, abs=1e-3
+    )
 
 
 def test_the_rank_ratio_score_by_hand():
     phones = np.array([0, 1, 4])
     ratios = rank_ratios(np.tile([9.0, 7, 5, 3, 1], (3, 1)), phones)
-    model = {"a": np.full((5, 1), 0.25), "b": np.full((5, 1), 2.0)}
+    model = RankCurves(a=np.full((5, 1), 0.25), b=np.full((5, 1), 2.0))
     np.testing.assert_allclose(rank_scores(model, phones, np.zeros(3, int), ratios), [100, 50, 100 / 17])
 
 
 def test_a_hopeless_near_miss_scores_low_whatever_the_calibration_says():
     evidence = np.ones(3, EVIDENCE)
     evidence["first_pass"] = 60, 5, -400
-    settings = {"calibration": {"weights": 0.0, "bias": 3.0}, "with_tone": True, "threshold": 3.0, "spread": 1.0}
-    assert method_scores("default", settings, evidence) == pytest.approx([0.5, 0.5, 0], abs=1e-6)
+    method = KeywordMethod("default", 5.0, threshold=3.0, calibration=Linear({"rank": 0.0}, bias=3.0))
+    assert method_scores(method, evidence) == pytest.approx([0.5, 0.5, 0], abs=1e-6)
 
 
 def test_the_papers_decision_tree():
     cases = [(0, 70, -20), (0, 69, -7), (0, 50, -7), (0, 69, -8), (0, 49, 0), (-9, 100, 0)]
     evidence = np.array(cases, [("first_pass", "f"), ("rank", "f"), ("contour", "f")])
-    scores = method_scores("cm+paper", {**PAPER_TREE, "gate": -1, "spread": 10}, evidence)
+    scores = method_scores(with_papers_tree(KeywordMethod("cm", -1, spread=10)), evidence)
     assert (scores >= 0.5).tolist() == [True, True, True, False, False, False]

@@ -7,13 +7,16 @@ from siann.audio.pitch import PitchTrack
 from siann.corpora.labels import read_labels
 from siann.evaluation.stress.grid import forward_selection, speaker_splits
 from siann.kaldi.data import Utterance
-from siann.model import classifiers
+from siann.model.classifiers import Features, Mixture
+from siann.model.stress_head import TwoStage
 from siann.stress.measure import SYLLABLE, WORD
 from siann.stress.table import Table
 from siann.stress.thesis import two_stage
 from siann.stress.thesis.features import NAMES, thesis_features
 from siann.text.english import English
 from siann.text.stress_places import Label
+from siann.training.classifiers import fit_svm
+from siann.training.stress import two_stage as fitting
 from sklearn.svm import SVC
 
 
@@ -64,31 +67,27 @@ def test_the_stored_svm_predicts_as_scikit_learns(classes):
     random = np.random.default_rng(0)
     y = random.integers(classes, size=200)
     x = random.normal(2 * np.eye(classes)[y])
-    scores = classifiers.svm_scores(classifiers.fit_svm(x, y, gamma=0.3, c=2), x, classes)
+    features = Features(tuple("abcd"[:classes]), x)
+    scores = fit_svm(features, y, gamma=0.3, c=2).scores(features, classes)
     clear = scores.max(axis=1) > 0
     assert clear.mean() > 0.95
     assert (scores.argmax(axis=1) == SVC(gamma=0.3, C=2).fit(x, y).predict(x))[clear].all()
 
 
 def test_mixture_likelihoods_by_hand():
-    model = {
-        "weights": np.array([0.25, 0.75]),
-        "means": np.array([[0.0], [2.0]]),
-        "variances": np.array([[1.0], [4.0]]),
-    }
+    model = Mixture(np.array([0.25, 0.75]), means=np.array([[0.0], [2.0]]), variances=np.array([[1.0], [4.0]]))
     expected = (0.25 * np.exp(-0.5) + 0.75 * np.exp(-0.125) / 2) / np.sqrt(2 * np.pi)
-    assert classifiers.mixture_loglikes(model, np.array([[1.0]])) == pytest.approx(np.log(expected))
+    assert model.loglikes(np.array([[1.0]])) == pytest.approx(np.log(expected))
 
 
-@pytest.mark.parametrize(
-    ("method", "setting"), [("svm", (0.01, 1)), ("gmm", (1,)), ("gmm-pca", (1,)), ("nearest-3", ())]
-)
-def test_a_length_without_examples_falls_back_and_says_so(method, setting):
+@pytest.mark.parametrize("method", ["svm", "gmm", "gmm-pca", "nearest-3"])
+def test_a_length_without_examples_falls_back_and_says_so(method):
     train, test = made_up([2] * 200), made_up([2] * 30 + [6] * 30, seed=1)
-    model = {"stage_one": two_stage.fit_stage_one(train, ["medianP"], 1)}
-    x, y = two_stage.word_vectors(train, two_stage.vowel_loglikes(model["stage_one"], train))[2]
-    kind = method.removesuffix("-3")
-    model[kind] = {"2": two_stage.fit_stage_two(kind, x, y, setting)}
+    vowels = fitting.fit_stage_one(train, ["medianP"], 1)
+    words = fitting.words_by_count(vowels, train)[2]
+    svms = {2: fitting.fit_stage_two("svm", words, gamma=0.01, c=1)}
+    gmms = {kind: {2: fitting.fit_stage_two(kind, words, components=1)} for kind in ("gmm", "gmm-pca")}
+    model = TwoStage(vowels, svms, gmms, {2: fitting.fit_neighbours(words)})
     scores, fell_back = two_stage.two_stage_scores(method, model, test)
     assert fell_back.tolist() == [False] * 30 + [True] * 30
     assert np.mean(test.best(scores) == test.words["stressed"]) > 0.95
