@@ -239,7 +239,7 @@ def test_unknown_words_vouch_for_nothing(aligner, clips):
 def test_bands_lead_from_the_first_word_to_the_last_wherever_the_audio_is_cut(aligner, first, last):
     words = np.random.default_rng(0).choice(" ".join(SENTENCES).split(), 400)
     transcript = [readings[:1] for readings in aligner.transcript(" ".join(words))]
-    numbers = {phone: number for number, phone in enumerate(aligner.language.phones)}
+    numbers = {phone: number for number, phone in enumerate(aligner.language.inventory.phones)}
     said = [phones_of(word.pronunciations[0]) for ((word,),) in transcript[first:last]]
     heard = np.repeat([numbers[phone] for phones in said for phone in phones], 8)
     bands = stretch_bands(heard, transcript, numbers)

@@ -49,7 +49,8 @@ def labels(folder, utterance):
 
 
 def bounds(text, tiers, language=English):
-    return [word.bounds if word.pronunciation else None for word in words_from_tiers(language().words(text), tiers)]
+    words = words_from_tiers(language().words(text), tiers, language())
+    return [word.bounds if word.pronunciation else None for word in words]
 
 
 def test_ctms_keyed_by_file_and_channel_survive_a_copy(tmp_path):
@@ -136,7 +137,7 @@ def test_textgrids_of_one_name_are_not_confused(tmp_path):
     ],
 )
 def test_ipa_vowels_are_the_nuclei(word, phones, nuclei):
-    (aligned,) = words_from_tiers(English().words(word), spoken(f"{word}: {phones}"))
+    (aligned,) = words_from_tiers(English().words(word), spoken(f"{word}: {phones}"), English())
     assert [(syllable.nucleus, syllable.nucleus_end) for syllable in aligned.syllables] == nuclei
 
 
@@ -174,7 +175,7 @@ def test_taiwanese_words_in_any_spelling(label):
 
 
 def test_times_must_be_those_of_the_audio():
-    words = words_from_tiers(English().words("banana table"), spoken("banana", "table", start=2))
+    words = words_from_tiers(English().words("banana table"), spoken("banana", "table", start=2), English())
 
     def audio(stretch):
         speech = np.random.default_rng(0).normal(size=round(17600 * stretch))

@@ -59,7 +59,7 @@ def test_every_word_is_sayable_or_has_a_problem_and_its_token_reads_back(languag
     assert all(1 <= len(stretch) <= MAX_READINGS for stretch in transcript)
     for word in (word for stretch in transcript for reading in stretch for word in reading):
         assert bool(word.problem) != bool(word.pronunciations) and len(word.token.split()) == 1
-        assert all(set(phones_of(p)) <= set(language.phones) for p in word.pronunciations)
+        assert all(set(phones_of(p)) <= set(language.inventory.phones) for p in word.pronunciations)
     words = [word for stretch in transcript for word in stretch[-1]]
     again = language.words(" ".join(word.token for word in words))
     assert [set(map(phones_of, w.pronunciations)) for w in again] == [

@@ -11,17 +11,19 @@ if TYPE_CHECKING:
     from siann.audio.pitch import PitchTrack, pitch
     from siann.kws.spotter import Hit, Spotter
     from siann.stress.detector import StressDetector, StressResult, WordStress, detect_stress
+    from siann.training.calibration import calibrate
 
 # Unless told before it is imported, ONNX Runtime stores a device id and reports usage to its maker.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = ["Aligner", "Hit", "PitchTrack", "SiannError", "Spotter", "StressDetector", "StressResult", "WordStress"]
-__all__ += ["align", "detect_stress", "pitch"]
+__all__ += ["align", "calibrate", "detect_stress", "pitch"]
 _MODULES = {
     "siann.acoustic.align": ("Aligner", "align"),
     "siann.audio.pitch": ("PitchTrack", "pitch"),
     "siann.kws.spotter": ("Hit", "Spotter"),
     "siann.stress.detector": ("StressDetector", "StressResult", "WordStress", "detect_stress"),
+    "siann.training.calibration": ("calibrate",),
 }
 
 

@@ -218,6 +218,23 @@ def import_model(
     import_gmm(source, lang, mfcc_config, pitch_config, inventory, target)
 
 
+@app.command()
+def calibrate(
+    target: Annotated[Path, Argument(metavar="NEW_FOLDER", help="The model folder to make.")],
+    model: Annotated[str, Option(help="en, tw or a model folder, such as `siann import` makes.", show_default=False)],
+    data: Annotated[
+        Path, Option(help="Transcribed speech: a data directory, whose commands are run, a folder or a manifest.")
+    ],
+    lexicon: Lexicon = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Fit a model's keyword verifiers and thresholds on a little transcribed speech."""
+    from siann.training.calibration import calibrate
+
+    calibrate(model, data, target, lexicon=lexicon, jobs=jobs)
+    print(f"  done: give --model {target} to `siann spot`", file=sys.stderr)
+
+
 def main() -> None:
     # Numba loads these if it can, which takes a fifth of a second and serves no command here.
     sys.modules.update(dict.fromkeys(("scipy", "cffi")))  # type: ignore[arg-type]

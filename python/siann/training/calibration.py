@@ -1,0 +1,78 @@
+"""Making any model folder a keyword spotter, from a little transcribed speech and with no acoustic training."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from siann.acoustic.align import Aligner
+from siann.acoustic.aligned import AlignedWord
+from siann.audio.source import read_audio
+from siann.corpora.layouts import read_speech
+from siann.corpora.prepare import MAX_UTTERANCE_SECONDS
+from siann.errors import InputError, Problem, SiannError
+from siann.files import StrPath, write_lines
+from siann.kaldi.data import Utterance, spread
+from siann.kaldi.data_tools import MIN_KEPT_SHARE, PROBLEMS_SHOWN
+from siann.model.keyword_head import ToneHead
+from siann.parallel import parallel_map
+from siann.training.kws.development import Development
+from siann.training.kws.fit import MAX_UTTERANCES, fit_keyword_head
+from siann.training.kws.tone import fit_tone_head, tone_examples
+
+# Of the utterances that tones are learnt from, one in this many chooses the GMMs' size.
+HELD_OUT_EVERY = 5
+
+
+def calibrate(
+    model: StrPath, data: StrPath, target: StrPath, *, lexicon: StrPath | None = None, jobs: int = 1
+) -> list[Problem]:
+    """Writes the new model folder `target`, and returns what was left out of `data`, as its left_out.txt lists it."""
+    target = Path(target)
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise SiannError(f"{target}: already holds files; name a new folder")
+    aligner = Aligner(model, lexicon=lexicon)
+    folder, (utterances, problems) = aligner.model.folder, read_speech(Path(data))
+    tone = folder.kws.verifiers.tone if "kws" in folder.parts else None
+    needs_tone = bool(folder.inventory.tones) and not tone
+    if len(sample := spread(utterances, MAX_UTTERANCES * (1 + needs_tone))) < len(utterances):
+        print(f"  {len(sample)} of the {len(utterances)} utterances are enough, taken evenly", file=sys.stderr)
+    mismatches = list(parallel_map(lambda utterance: _mismatch(aligner, utterance), sample, jobs, "checking"))
+    usable = [utterance for utterance, mismatch in zip(sample, mismatches, strict=True) if not mismatch]
+    problems += filter(None, mismatches)
+    if not usable or len(usable) < MIN_KEPT_SHARE * len(sample):
+        reason = f"only {len(usable)} of {len(usable) + len(problems)} utterances can be used; mend those above"
+        raise InputError([*problems, Problem(str(data), reason)])
+    if needs_tone:
+        # A verifier is surer on the speech that it learnt from, so the calibration would trust it too much.
+        tone, usable = _fit_tone(aligner, usable[1::2], jobs), usable[::2]
+    head, _ = fit_keyword_head(Development(aligner, usable, None, jobs), tone)
+    if problems:
+        write_lines(listing := target / "left_out.txt", problems)
+        print(
+            f"  left out: {len(problems)}, listed in {listing}",
+            *problems[:PROBLEMS_SHOWN],
+            sep="\n    ",
+            file=sys.stderr,
+        )
+    folder.copy(target, kws=head)
+    return problems
+
+
+def _mismatch(aligner: Aligner, utterance: Utterance) -> Problem | None:
+    try:
+        aligner.align(read_audio(utterance.source, max_seconds=MAX_UTTERANCE_SECONDS), utterance.text)
+    except SiannError as error:
+        return Problem(utterance.where, f"'{utterance.id}': {error}")
+    return None
+
+
+def _fit_tone(aligner: Aligner, utterances: Sequence[Utterance], jobs: int) -> ToneHead:
+    def timer(utterance: Utterance, samples: np.ndarray) -> list[AlignedWord]:
+        return [word for word in aligner.align(samples, utterance.text) if word.pronunciation and word.bounds]
+
+    inventory, held_out = aligner.model.inventory, utterances[::HELD_OUT_EVERY]
+    learnt = [utterance for number, utterance in enumerate(utterances) if number % HELD_OUT_EVERY]
+    train, dev = (tone_examples(part, timer, inventory, jobs, varied=part is learnt)[0] for part in (learnt, held_out))
+    return fit_tone_head(train, dev, inventory)[0]
