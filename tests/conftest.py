@@ -48,6 +48,17 @@ def kws_demo(demo):
 
 
 @pytest.fixture(scope="session")
+def kaldi_networks(stress_demo, tmp_path_factory):
+    """Directories of tiny networks, each in a recipe folder of its own, trained on the English demo."""
+    top = tmp_path_factory.mktemp("networks")
+    for kind in ("chain", "nnet3"):
+        inputs = ("data/demo/train", "data/demo/lang", "exp/demo/kaldi/final")
+        run(ROOT / "tests/train_nnet3.sh", kind, *inputs, top / kind, cwd=stress_demo)
+    chain = top / "chain/exp/chain/tdnn1a_sp"
+    return {"chain": chain, "online": chain.with_name("tdnn1a_sp_online"), "nnet3": top / "nnet3/exp/nnet3/rnn1a"}
+
+
+@pytest.fixture(scope="session")
 def sentence(tmp_path_factory):
     path = tmp_path_factory.mktemp("speech") / "my sentence.wav"
     path.write_bytes(wav_bytes(say_english("the banana is in the garden")))

@@ -2,40 +2,15 @@
 
 import shutil
 
-import kaldi_native_io
 import numpy as np
 import pytest
 from helpers import run, write
+from kaldi_answers import frame_agreement, read_archive
 from siann import Aligner, SiannError
 from siann.acoustic.mfcc import mfcc
 from siann.audio.source import read_audio
-from siann.kaldi.data import by_speaker, read_utterances
+from siann.kaldi.data import read_utterances
 from siann.model.front_end import Mfcc
-
-
-def read_archive(command, reader=kaldi_native_io.SequentialFloatMatrixReader):
-    with reader(f"ark:{command} |") as archive:
-        return {key: np.array(value) for key, value in archive}
-
-
-def frame_agreement(model, data, alignments):
-    """The share of frames with Kaldi's pdf, counting all of silence's as one."""
-    aligner = Aligner(model)
-    kaldi = read_archive(
-        f"gunzip -c {alignments}/ali.*.gz | ali-to-pdf {alignments}/final.mdl ark:- ark:-",
-        kaldi_native_io.SequentialInt32VectorReader,
-    )
-    pauses, same = aligner.model.phones.pause_pdfs, []
-    for group in by_speaker(read_utterances(data)).values():
-        results = aligner.align_speaker(
-            [(aligner.model.features(read_audio(u.source)), aligner.transcript(u.text)) for u in group]
-        )
-        same += [
-            np.where(np.isin(kaldi[u.id], pauses), -1, kaldi[u.id]) == r.pdfs
-            for u, r in zip(group, results, strict=True)
-            if u.id in kaldi
-        ]
-    return np.concatenate(same).mean()
 
 
 @pytest.mark.parametrize(
@@ -105,7 +80,7 @@ def test_a_model_with_pitch_and_marked_phones(stress_demo, tmp_path, monkeypatch
 @pytest.mark.parametrize(
     ("config", "source", "message"),
     [
-        ("--htk-compat=true", "kaldi/lda", "--htk-compat=true is not supported"),
+        ("--frame-shift=5", "kaldi/lda", "--frame-shift=5 is not supported"),
         ("--num-ceps=20", "kaldi/lda", "takes 13 features"),
         ("", "network/examples", "not a diagonal GMM"),
     ],

@@ -5,7 +5,7 @@ Every score is a deficit: how far it falls short of the frame's best pdf, on the
 
 import numpy as np
 
-from siann.model.acoustic import Scoring
+from siann.model.scoring import Scoring
 
 # Stand-ins for pdfs, which index the last columns: speech of any kind, speech or pause, a gap's first and last
 # frame, and any pause.

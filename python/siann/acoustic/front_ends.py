@@ -3,14 +3,21 @@
 import numpy as np
 
 from siann.acoustic.spectra import log_mel
-from siann.model.front_end import FrontEnd, LogMel, Mfcc
+from siann.model.front_end import FrontEnd, LogMel
 
 
 def compute_features(front_end: FrontEnd, samples: np.ndarray) -> np.ndarray:
-    match front_end:
-        case LogMel():
-            return log_mel(samples, front_end)
-        case Mfcc():
-            from siann.acoustic.mfcc import mfcc
+    if isinstance(front_end, LogMel):
+        return log_mel(samples, front_end)
+    from siann.acoustic.kaldi_features import kaldi_features
 
-            return mfcc(samples, front_end)
+    return kaldi_features(samples, front_end)
+
+
+def require_programs(front_end: FrontEnd) -> None:
+    """So that a missing program is one error at the start, and not one for each recording."""
+    if not isinstance(front_end, LogMel):
+        from siann.acoustic.kaldi_features import programs_for
+        from siann.kaldi.programs import require_kaldi
+
+        require_kaldi(*programs_for(front_end))

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from siann.acoustic.cmvn import Moments, apply_cmvn, moments_of
 from siann.acoustic.mfcc import add_deltas, splice
 from siann.acoustic.scorer import Scorer, Scores
 from siann.compiling import kernel
@@ -24,18 +25,18 @@ class GmmScorer(Scorer):
 
     def __init__(self, gmm: Gmm) -> None:
         self._gmm, self._mixtures = gmm, gmm.plain
-        self._moments: tuple[np.ndarray, np.ndarray] | None = None
+        self._moments: Moments | None = None
         self._fmllr: np.ndarray | None = None
 
     def for_speaker(self, features: Sequence[np.ndarray]) -> Self:
         """Normalises by all of a speaker's recordings, not by each alone."""
         scorer = copy.copy(self)
-        scorer._moments = _moments(np.concatenate(features))
+        scorer._moments = moments_of(np.concatenate(features))
         return scorer
 
     def transformed(self, features: np.ndarray) -> np.ndarray:
-        options, (mean, deviation) = self._gmm.pipeline, self._moments or _moments(features)
-        features = (features - mean * options.norm_means) / (deviation if options.norm_vars else 1)
+        options = self._gmm.pipeline
+        features = apply_cmvn(options, features, self._moments or moments_of(features))
         if options.transform is not None:
             spliced = splice(features, options.left_context, options.right_context).reshape(len(features), -1)
             features = _affine(spliced, options.transform)
@@ -108,10 +109,6 @@ def _estimate_fmllr(x: np.ndarray, means_over_variances: np.ndarray, precisions:
             inverse -= np.outer(column, (row - transform[i])[:size] @ inverse) / (row[:size] @ column)
             transform[i] = row
     return transform.astype(np.float32)
-
-
-def _moments(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return features.mean(axis=0, dtype=float).astype(np.float32), features.std(axis=0) + np.float32(1e-10)
 
 
 def _affine(features: np.ndarray, matrix: np.ndarray) -> np.ndarray:

@@ -1,14 +1,8 @@
 """Kaldi's MFCCs, deltas and splicing, for whole recordings at once."""
 
-import tempfile
-from collections.abc import Mapping
-
 import numpy as np
-import soxr
 
 from siann.acoustic.spectra import BLOCK_FRAMES, mel_energies, mel_filters, split_frames
-from siann.audio.source import SAMPLE_RATE, wav_bytes
-from siann.kaldi.programs import run_kaldi
 from siann.model.front_end import Mfcc
 
 WINDOWS = {
@@ -20,9 +14,15 @@ WINDOWS = {
 _TINY = np.finfo(np.float32).eps
 
 
+def is_plain(options: Mfcc) -> bool:
+    """Whether `mfcc` can compute them."""
+    is_usual = options.raw_energy and options.round_to_power_of_two and not options.htk_compat
+    return is_usual and options.window_type in WINDOWS
+
+
 def mfcc(samples: np.ndarray, options: Mfcc) -> np.ndarray:
+    """Of samples at the options' own frequency, and without pitch."""
     rate, bands, count = options.sample_frequency, options.num_mel_bins, options.num_ceps
-    samples = samples if rate == SAMPLE_RATE else soxr.resample(samples, SAMPLE_RATE, rate)
     length, hop = int(rate * options.frame_length / 1000), int(rate * options.frame_shift / 1000)
     scaled = samples * np.float32(32768)
     if options.dither:
@@ -49,19 +49,7 @@ def mfcc(samples: np.ndarray, options: Mfcc) -> np.ndarray:
         rows[:] = np.log(np.maximum(mel_energies(block, window, filters), _TINY)) @ cosines
         if options.use_energy:
             rows[:, 0] = np.log(np.maximum(energy, max(float(_TINY), options.energy_floor)))
-    if options.pitch is None:
-        return cepstra
-    pitch = _kaldi_pitch(wav_bytes(samples, int(rate)), options.pitch)
-    return np.hstack([cepstra[: len(pitch)], pitch[: len(cepstra)]])
-
-
-def _kaldi_pitch(wav: bytes, options: Mapping[str, str]) -> np.ndarray:
-    """Another tracker's pitch would not be the features that the model learnt, so these come from Kaldi itself."""
-    with tempfile.NamedTemporaryFile() as raw:
-        flags = [f"--{name}={value}" for name, value in options.items()]
-        run_kaldi("compute-kaldi-pitch-feats", *flags, "ark:-", f"ark:{raw.name}", stdin=b"u " + wav)
-        text = run_kaldi("process-kaldi-pitch-feats", f"ark:{raw.name}", "ark,t:-")
-    return np.array(text.split()[2:-1] or [b"0"] * 3, np.float32).reshape(-1, 3)
+    return cepstra
 
 
 def splice(features: np.ndarray, before: int, after: int) -> np.ndarray:

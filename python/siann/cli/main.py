@@ -193,12 +193,21 @@ def prepare(
 
 @app.command("import")
 def import_model(
-    source: Annotated[Path, Argument(help="A trained Kaldi GMM directory, such as exp/tri3.")],
+    source: Annotated[Path, Argument(help="A trained Kaldi GMM, nnet3 or chain directory, such as exp/tri3.")],
     target: Annotated[Path, Argument(help="The model folder to make.")],
     lang: Annotated[Path, Option(help="The lang directory that it was trained with.")],
-    mfcc_config: Annotated[Path, Option(help="The options that its features were made with.")] = Path("conf/mfcc.conf"),
+    mfcc_config: Annotated[
+        Path | None, Option(help="The options of its MFCCs; by default, the file in its recipe's conf/ that fits.")
+    ] = None,
+    fbank_config: Annotated[Path | None, Option(help="The same, for filterbanks.")] = None,
+    plp_config: Annotated[Path | None, Option(help="The same, for PLP.")] = None,
     pitch_config: Annotated[
-        Path | None, Option(help="For a model with pitch; by default, pitch.conf beside mfcc.conf.")
+        Path | None, Option(help="For a model with pitch; by default, pitch.conf beside the other options.")
+    ] = None,
+    pitch_postprocess_config: Annotated[Path | None, Option(help="The options of process-kaldi-pitch-feats.")] = None,
+    online_pitch_config: Annotated[Path | None, Option(help="For a model with online pitch.")] = None,
+    ivector_extractor: Annotated[
+        Path | None, Option(help="The directory with its final.ie; by default, the one that fits in its exp/.")
     ] = None,
     language: Annotated[
         LanguageCode | None, Option(help="Read text with this built-in reader alone, and not with lang's lexicon.")
@@ -207,15 +216,18 @@ def import_model(
         Literal["stress", "tone"] | None, Option(help="What the digits on its phones mean; by default it is derived.")
     ] = None,
 ) -> None:
-    """Make a model folder from a Kaldi GMM directory."""
+    """Make a model folder from a Kaldi GMM, nnet3 or chain directory."""
     from siann.kaldi.inventories import read_inventory
     from siann.text.languages import load_language
-    from siann.training.importing import import_gmm
+    from siann.training.importing import folder, front_ends
 
     if (target / "model.json").exists():
         raise SiannError(f"{target}: already holds a model; name a new folder")
     inventory = load_language(language).inventory if language else read_inventory(lang, prosody)
-    import_gmm(source, lang, mfcc_config, pitch_config, inventory, target)
+    configs = front_ends.Configs(
+        mfcc_config, fbank_config, plp_config, pitch_config, online_pitch_config, pitch_postprocess_config
+    )
+    folder.import_model(source, lang, inventory, target, configs, ivector_extractor)
 
 
 @app.command()

@@ -4,14 +4,15 @@ import itertools
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from siann.errors import SiannError
+from siann.files import read_text
 from siann.kaldi.lang import read_symbols
-from siann.kaldi.programs import run_kaldi
+from siann.kaldi.programs import KaldiError, run_kaldi
 
 PDF_CLASS_KEY = -1
 
@@ -55,6 +56,10 @@ class Hmm:
     # How many 10 ms frames pass with each arc.
     frames_per_arc: int = 1
     self_loop_scale: float = 0.1
+
+    @property
+    def is_chain(self) -> bool:
+        return self.frames_per_arc > 1 or any(row.forward_pdf != row.self_loop_pdf for row in self.transitions)
 
     @cached_property
     def pdf_count(self) -> int:
@@ -120,32 +125,50 @@ class Hmm:
 
 def read_hmm(model_dir: Path, phones_path: Path, silence: str = "") -> Hmm:
     """Without `silence`, the first phone is taken as the pause between words."""
-    text = run_kaldi("copy-transition-model", "--binary=false", model_dir / "final.mdl", "-").decode()
-    if "<Triples>" not in text:
-        raise SiannError(f"{model_dir}: is a chain model, and only GMM-HMM directories can be imported")
+    text = _as_text("copy-transition-model", model_dir / "final.mdl")
     symbols = read_symbols(phones_path)
     phones = [phone for phone in sorted(symbols, key=symbols.__getitem__) if not phone.startswith("#")]
     topology: list[list[HmmState]] = [[] for _ in phones]
     for members, body in re.findall(r"<ForPhones>(.*?)</ForPhones>(.*?)</TopologyEntry>", text, re.DOTALL):
-        states = re.findall(r"<PdfClass> (\d+) (.*?)</State>", body)
+        states = re.findall(r"PdfClass> (\d+) (?:<SelfLoopPdfClass> (\d+) )?(.*?)</State>", body)
         for phone in map(int, members.split()):
             if phone >= len(phones):
                 raise SiannError(f"{model_dir}: has more phones than {phones_path}; give the lang it was trained with")
             topology[phone] = [
-                HmmState(int(pdf_class), int(pdf_class), [int(to) for to in arcs.split()[1::3]])
-                for pdf_class, arcs in states
+                HmmState(int(forward), int(self_loop or forward), [int(to) for to in arcs.split()[1::3]])
+                for forward, self_loop, arcs in states
             ]
-    triples = [int(number) for number in text.partition("<Triples>")[2].partition("<")[0].split()[1:]]
+    # A row of triples has one pdf for both kinds of arc.
+    tag, size = ("<Triples>", 3) if "<Triples>" in text else ("<Tuples>", 4)
+    numbers = [int(number) for number in text.partition(tag)[2].partition("<")[0].split()[1:]]
+    rows = (numbers[first : first + size] for first in range(0, len(numbers), size))
     logs = map(float, text.partition("<LogProbs>")[2].partition("]")[0].split()[2:])
     transitions = [
-        Transitions(phone, state, pdf, pdf, [next(logs) for _ in topology[phone][state].targets])
-        for phone, state, pdf in zip(triples[::3], triples[1::3], triples[2::3], strict=True)
+        Transitions(phone, state, pdfs[0], pdfs[-1], [next(logs) for _ in topology[phone][state].targets])
+        for phone, state, *pdfs in rows
     ]
-    _, width, centre, _, *tokens = run_kaldi("copy-tree", "--binary=false", model_dir / "tree", "-").decode().split()
+    _, width, centre, _, *tokens = _as_text("copy-tree", model_dir / "tree").split()
     if not (int(centre) <= 1 and int(width) - int(centre) <= 2):
         raise SiannError(f"{model_dir}: its tree looks more than one phone to either side, which cannot be imported")
     tree = _parse_tree(token for token in tokens if token not in "({})[")
-    return Hmm(phones, symbols.get(silence, 1), int(width), int(centre), tree, topology, transitions)
+    step = frame_subsampling_factor(model_dir)
+    hmm = Hmm(phones, symbols.get(silence, 1), int(width), int(centre), tree, topology, transitions, step)
+    return replace(hmm, self_loop_scale=1.0) if hmm.is_chain else hmm
+
+
+def frame_subsampling_factor(model_dir: Path) -> int:
+    path = model_dir / "frame_subsampling_factor"
+    factor = read_text(path).strip() if path.exists() else "1"
+    if not re.fullmatch("[1-9]", factor):
+        raise SiannError(f"{path}: must hold the number of frames to each of the network's outputs, usually 3")
+    return int(factor)
+
+
+def _as_text(program: str, path: Path) -> str:
+    try:
+        return run_kaldi(program, "--binary=false", "-", "-", stdin=path.read_bytes()).decode()
+    except KaldiError as error:
+        raise SiannError(f"{path}: cannot be read ({error}); copy it again") from None
 
 
 def _parse_tree(tokens: Iterator[str]) -> Any:

@@ -1,5 +1,6 @@
 """Calling Kaldi's programs, for the few things that only they can read or compute."""
 
+import shutil
 import subprocess
 
 from siann.errors import SiannError
@@ -16,11 +17,14 @@ class KaldiError(SiannError):
         return f"{program} failed: {self.reason or ''.join(log[-1:])}"
 
 
+def require_kaldi(*programs: str) -> None:
+    if missing := [program for program in programs if not shutil.which(program)]:
+        raise SiannError(f"this needs Kaldi's {' and '.join(missing)}; put Kaldi on PATH, as `. ./path.sh` does")
+
+
 def run_kaldi(*command: object, stdin: bytes = b"") -> bytes:
-    try:
-        done = subprocess.run([str(part) for part in command], input=stdin, capture_output=True)
-    except FileNotFoundError:
-        raise SiannError(f"this needs Kaldi's {command[0]}; put Kaldi on PATH, as `. ./path.sh` does") from None
+    require_kaldi(str(command[0]))
+    done = subprocess.run([str(part) for part in command], input=stdin, capture_output=True)
     if done.returncode:
         raise KaldiError(command[0], done.stderr.decode(errors="replace").splitlines())
     return done.stdout

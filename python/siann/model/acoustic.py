@@ -6,22 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from siann.files import Attachment
-
-
-@dataclass(frozen=True, kw_only=True)
-class Scoring:
-    """What every kind says of its log-likelihoods."""
-
-    # Multiplying by this puts them on the scale of the transition weights.
-    scale: float
-    # On that scale, speech loses less than this a frame to its best pdfs under its true text, and more under another.
-    filler_cost: float
-    # In a gap, a pause's loss counts this many times, so that it does not pass for a filler.
-    pause_weight: float
-    # The frames before and after that one frame's scores may depend on.
-    context: tuple[int, int]
-    # The tones or degrees of stress that it also gives posteriors of.
-    prosody_classes: tuple[str, ...] = ()
+from siann.model.nnet3 import Nnet3
+from siann.model.scoring import Cmvn, Scoring
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,11 +29,9 @@ class Gaussians:
 
 
 @dataclass(frozen=True, kw_only=True)
-class FeaturePipeline:
+class FeaturePipeline(Cmvn):
     """CMVN, then splicing and `transform` or else deltas. The names and defaults are those of Kaldi's programs."""
 
-    norm_means: bool = True
-    norm_vars: bool = False
     delta_order: int = 2
     delta_window: int = 2
     left_context: int = 4
@@ -70,7 +54,7 @@ class Gmm(Scoring):
     adapted: Gaussians | None = None
 
 
-Acoustic = Network | Gmm
+Acoustic = Network | Gmm | Nnet3
 
 
 def new_gmm(pipeline: FeaturePipeline, plain: Gaussians, adapted: Gaussians | None) -> Gmm:

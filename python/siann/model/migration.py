@@ -10,10 +10,11 @@ import numpy as np
 
 from siann.files import Attachment
 from siann.kaldi.hmm import Hmm, HmmState, Transitions
+from siann.kaldi.typed_options import typed_options
 from siann.model import feature_names
 from siann.model.acoustic import Acoustic, FeaturePipeline, Gaussians, Network, new_gmm
 from siann.model.classifiers import GmmClassifier, Layer, Linear, Mixture, Neighbours, Perceptron, Svm
-from siann.model.front_end import FrontEnd, LogMel, Mfcc
+from siann.model.front_end import FrontEnd, LogMel, Mfcc, Pitch, PitchTracking
 from siann.model.keyword_head import (
     CostTables,
     DecisionTree,
@@ -47,7 +48,13 @@ class Format1:
         self.parts += [name for name in ("kws", "stress", "tone", "two_stage") if f"{name}.npz" in files]
 
     def front_end(self) -> FrontEnd:
-        return _LOG_MEL if "network.onnx" in self._files else Mfcc(**self._options(Mfcc))
+        if "network.onnx" in self._files:
+            return _LOG_MEL
+        options = self._options(Mfcc)
+        if (pitch := options.get("pitch")) is not None:
+            tracking = {name: value for name, value in pitch.items() if name not in ("sample-frequency", "frame-shift")}
+            options["pitch"] = Pitch(typed_options(PitchTracking, tracking, "model.json"))
+        return Mfcc(**options)
 
     def acoustic(self) -> Acoustic:
         if "network.onnx" in self._files:

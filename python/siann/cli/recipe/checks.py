@@ -11,12 +11,12 @@ from siann.kaldi.options import checked_options
 from siann.kaldi.timings import AlignmentFolder
 from siann.kws import methods as keyword_methods
 from siann.model.folder import ModelFolder
-from siann.model.front_end import Mfcc
 from siann.stress import methods as stress_methods
 from siann.stress.thesis.features import NAMES
 from siann.text.keyword_lists.keywords import read_keywords
 from siann.text.words import Language
-from siann.training.importing import feature_options, import_gmm
+from siann.training.importing.folder import import_model
+from siann.training.importing.front_ends import Configs, read_front_end
 from siann.training.network.examples import FILES
 
 SAMPLED_UTTERANCES = 50
@@ -44,7 +44,7 @@ def feature_set(names: str) -> None:
 
 def features(mfcc_config: Path, pitch_config: Path | None) -> None:
     checked_options("compute-mfcc-feats", mfcc_config)
-    feature_options(Mfcc, [mfcc_config])
+    read_front_end("mfcc", mfcc_config)
     if pitch_config:
         checked_options("compute-kaldi-pitch-feats", pitch_config)
 
@@ -63,7 +63,7 @@ def gmm(folder: Path, lang: Path, mfcc_config: Path, language: Language, *, pitc
     if (folder / "phones.txt").exists() and _phones(folder) != _phones(lang):
         raise SiannError(f"--gmm {folder} has other phones than --lang {lang}; give the lang that it was trained with")
     with tempfile.TemporaryDirectory() as scratch:
-        import_gmm(folder, lang, mfcc_config, None, language.inventory, Path(scratch))
+        import_model(folder, lang, language.inventory, Path(scratch), Configs(mfcc=mfcc_config))
         has_pitch = getattr(ModelFolder(scratch).front_end, "pitch", None) is not None
     if has_pitch != pitch:
         raise SiannError(f"--gmm {folder} needs --pitch {str(has_pitch).lower()}, as it was trained")

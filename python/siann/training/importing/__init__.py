@@ -1,0 +1,1 @@
+"""Making a model folder from a Kaldi model's directory."""
