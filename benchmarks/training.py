@@ -96,7 +96,8 @@ def training(bench: Bench) -> Iterator[Row]:
 
     # The recipes turn dither off, which makes Kaldi's features three times as fast as they are by default.
     (bench.stock / "default.conf").touch()
-    stock, dithered = (bench.run(STOCK_ALIGNMENT.format(own), stock=True) for own in ("conf/mfcc.conf", "default.conf"))
+    configs = ("conf/mfcc.conf", "default.conf")
+    stock, dithered = (bench.run(STOCK_ALIGNMENT.format(config), stock=True) for config in configs)
     peers = f"stock scripts {bench.speed(stock)}; with Kaldi's default dither {bench.speed(dithered)}"
     for name, model in (("the shipped network", "en"), ("the same GMM", "exp/tri2_folder")):
         ours = bench.run(f"siann align --model {model} --data data/test")

@@ -1,20 +1,21 @@
 #!/usr/bin/env bash
 # Trains context-dependent phones on CMVN and deltas.
-# Usage: steps/train_deltas.sh [options] DATA LANG ALIGNMENTS DIR
-#  e.g.: steps/train_deltas.sh data/train data/lang exp/mono_ali exp/deltas
+# Usage: steps/train_deltas.sh [options] LEAVES GAUSSIANS DATA LANG ALIGNMENTS DIR
+#  e.g.: steps/train_deltas.sh 2000 10000 data/train data/lang exp/mono_ali exp/tri1
 set -euo pipefail
-cmd=run.py
-context=triphone  # or biphone, for right-context biphones
-leaves=800
-gaussians=4000
-iterations=6
-arguments=4
+. steps/tree_options.sh
+num_iters=6
+cmvn_opts=   # for apply-cmvn
+delta_opts=  # for add-deltas
 . utils/parse_options.sh
-data=$1 lang=$2 source=$3 dir=$4
+leaves=$1 totgauss=$2 data=$3 lang=$4 source=$5 dir=$6
 . steps/gmm_common.sh
 
+settle_schedule 35
+settle_list realign_iters $(((num_iters + 1) / 2 + 1))
+
 before_iteration() {
-  if (($1 == (iterations + 1) / 2 + 1)); then align "$dir/final.mdl"; fi
+  if is_among "$1" "$realign_iters"; then align "$dir/final.mdl" "$beam"; fi
 }
 
 start_from_alignments "$source"

@@ -1,19 +1,21 @@
 #!/usr/bin/env bash
 # Trains context-dependent phones on spliced features, reduced by LDA and decorrelated by MLLT.
-# Usage: steps/train_lda_mllt.sh [options] DATA LANG ALIGNMENTS DIR
-#  e.g.: steps/train_lda_mllt.sh data/train data/lang exp/deltas_ali exp/lda
+# Usage: steps/train_lda_mllt.sh [options] LEAVES GAUSSIANS DATA LANG ALIGNMENTS DIR
+#  e.g.: steps/train_lda_mllt.sh 2500 15000 data/train data/lang exp/tri1_ali exp/tri2
 set -euo pipefail
-cmd=run.py
-context=triphone  # or biphone, for right-context biphones
-leaves=1500
-gaussians=10000
-iterations=10
-dimension=40
-splice_opts="--left-context=3 --right-context=3"
-arguments=4
+. steps/tree_options.sh
+num_iters=10
+mllt_iters=auto  # the iterations that update MLLT
+dim=40
+cmvn_opts=       # for apply-cmvn
+splice_opts=     # for splice-feats, which takes four frames on each side by default
 . utils/parse_options.sh
-data=$1 lang=$2 source=$3 dir=$4
+leaves=$1 totgauss=$2 data=$3 lang=$4 source=$5 dir=$6
 . steps/gmm_common.sh
+
+settle_schedule 35
+settle_list realign_iters $((num_iters * 2 / 3 + 1))
+settle_list mllt_iters 2 3 4
 
 update_mllt() {
   each_job mllt_stats gmm-acc-mllt --rand-prune=8 "$dir/final.mdl" "$feats" "$(speech_posteriors "$dir/final.mdl")" \
@@ -25,15 +27,15 @@ update_mllt() {
 }
 
 before_iteration() {
-  if (($1 >= 2 && $1 <= 4)); then update_mllt; fi
-  if (($1 == iterations * 2 / 3 + 1)); then align "$dir/final.mdl"; fi
+  if is_among "$1" "$mllt_iters"; then update_mllt; fi
+  if is_among "$1" "$realign_iters"; then align "$dir/final.mdl" "$beam"; fi
 }
 
 start_from_alignments "$source"
 echo "$splice_opts" >"$dir/splice_opts"
 each_job lda_stats acc-lda --rand-prune=4 "$source/final.mdl" "$(input_features splice "$dir")" \
   "$(speech_posteriors "$source/final.mdl")" "$scratch/lda.JOB"
-one_job lda est-lda --dim="$dimension" "$dir/final.mat" "$scratch/lda.*"
+one_job lda est-lda --dim="$dim" --write-full-matrix="$dir/full.mat" "$dir/final.mat" "$scratch/lda.*"
 write_features "$(model_features "$dir")"
 build_tree "$source/final.mdl"
 compile_graphs

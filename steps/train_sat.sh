@@ -1,28 +1,35 @@
 #!/usr/bin/env bash
 # Trains a speaker-adapted model with fMLLR, and final.alimdl for a first pass without adaptation.
-# Usage: steps/train_sat.sh [options] DATA LANG ALIGNMENTS DIR
-#  e.g.: steps/train_sat.sh data/train data/lang exp/lda exp/sat
+# Usage: steps/train_sat.sh [options] LEAVES GAUSSIANS DATA LANG ALIGNMENTS DIR
+#  e.g.: steps/train_sat.sh 2500 15000 data/train data/lang exp/tri2_ali exp/tri3
 set -euo pipefail
-cmd=run.py
-context=triphone  # or biphone, for right-context biphones
-leaves=1500
-gaussians=12000
-iterations=14
-arguments=4
+. steps/tree_options.sh
+num_iters=14
+fmllr_iters=auto        # the iterations that estimate the transforms again
+fmllr_update_type=full  # or diag, offset or none
+silence_weight=0.0      # in estimating them
 . utils/parse_options.sh
-data=$1 lang=$2 source=$3 dir=$4
+leaves=$1 totgauss=$2 data=$3 lang=$4 source=$5 dir=$6
 . steps/gmm_common.sh
 
+settle_schedule 35
+settle_list realign_iters $((num_iters / 2)) $((num_iters - 2))
+settle_list fmllr_iters 4
+
 before_iteration() {
-  if (($1 == 4)); then adapt "$dir/final.mdl"; fi
-  if (($1 == iterations / 2 || $1 == iterations - 2)); then align "$dir/final.mdl"; fi
+  if is_among "$1" "$fmllr_iters"; then adapt "$dir/final.mdl"; fi
+  if is_among "$1" "$realign_iters"; then align "$dir/final.mdl" "$beam"; fi
 }
 
 start_from_alignments "$source"
 copy_feature_options "$source"
 write_features "$(model_features "$dir")"
 keep_plain_features
-adapt "$source/final.mdl"
+if [ -f "$source/trans.1" ]; then
+  each_job transforms cp "$source/trans.JOB" "$dir" \&\& "${apply_transforms[@]}"
+else
+  adapt "$source/final.mdl"
+fi
 build_tree "$source/final.mdl"
 compile_graphs
 train_iterations "$leaves"

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from siann import SiannError
 from siann.audio.source import Source, read_audio, wav_bytes
 from siann.kaldi.data import Utterance, read_data_dir, read_utterances, read_values, write_data_dir
-from siann.kaldi.data_tools import fix_data_dir, split_data_dir, subset_data_dir
+from siann.kaldi.data_tools import fix_data_dir
+from siann.kaldi.splits import split_data_dir
+from siann.kaldi.subsets import Choice, write_counted_subset
 from siann.kaldi.timings import AlignmentFolder
 
 WAV = wav_bytes(voiced([150] * 16000))
@@ -31,7 +33,7 @@ def test_an_untidy_directory_is_fixed_on_a_copy(untidy, tmp_path):
     assert (tmp_path / "fixed/text").read_text() == "amy-u2 two\nzoe-u1 one two\nzoe-u3 three\n"
     assert (tmp_path / "fixed/spk2utt").read_text() == "amy amy-u2\nzoe zoe-u1 zoe-u3\n"
     assert [len(read_audio(u.source)) for u in read_utterances(tmp_path / "fixed")] == [16000] * 3
-    run("utils/validate_data_dir.sh", tmp_path / "fixed")
+    run("utils/validate_data_dir.sh", "--no-feats", tmp_path / "fixed")
     run("utils/fix_data_dir.sh", untidy, untidy, status=1)
 
 
@@ -42,6 +44,91 @@ def test_more_jobs_than_speakers(untidy, tmp_path):
         ["amy-u2"],
         ["zoe-u1", "zoe-u3"],
     ]
+
+
+def data_dir(folder, sizes):
+    """Speakers a, b and so on, with utterances a0, a1 and so on."""
+    keys = [f"{speaker}{number}" for speaker, size in zip("abcdefgh", sizes, strict=False) for number in range(size)]
+    write_data_dir(folder, [Utterance(key, Source(f"/{key}.wav"), "one", key[0], key) for key in keys])
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("sizes", "line", "parts"),
+    [
+        ([1, 1, 1], "{} 2", ["a0 b0", "c0"]),
+        ([1, 1, 1, 1, 1], "{} 3", ["a0 b0", "c0 d0", "e0"]),
+        ([4, 1, 1, 1], "{} 2", ["a0 a1 a2 a3", "b0 c0 d0"]),
+        ([1, 1, 1, 1, 1, 3], "{} 3", ["a0 b0", "c0 d0 e0", "f0 f1 f2"]),
+        ([4], "--per-utt {} 3", ["a0 a1", "a2", "a3"]),
+    ],
+)
+def test_a_split_cuts_where_kaldi_does(tmp_path, sizes, line, parts):
+    run("utils/split_data.sh " + line.format(data_dir(tmp_path, sizes)))
+    folder = tmp_path / f"split{len(parts)}{'utt' * ('utt' in line)}"
+    assert [" ".join(read_values(part / "text")) for part in sorted(folder.iterdir())] == parts
+
+
+@pytest.mark.parametrize(
+    ("line", "chosen"),
+    [
+        ("{} 2", "a0 a3"),
+        ("--first {} 2", "a0 a1"),
+        ("--last {} 2", "b0 b1"),
+        ("--shortest {} 2", "a2 b1"),
+        ("--short {} 2", "a1 b0"),
+        ("--per-spk {} 1", "a0 b0"),
+        ("--speakers {} 4", "a0 a1 a2 a3 b0 b1"),
+        ("--utt-list <(echo b1 x; echo a3) {}", "a3 b1"),
+        ("--spk-list <(echo b) {}", "b0 b1"),
+    ],
+)
+def test_a_subset_is_chosen_as_the_option_says(tmp_path, line, chosen):
+    data = data_dir(tmp_path / "all", [4, 2])
+    write(data / "utt2dur", "a0 9\na1 5\na2 2\na3 10\nb0 7\nb1 1.5\n")
+    run(f"utils/subset_data_dir.sh {line.format(data)} {tmp_path}/some")
+    assert " ".join(read_values(tmp_path / "some/text")) == " ".join(read_values(tmp_path / "some/utt2dur")) == chosen
+
+
+def test_a_directory_is_fixed_in_place_and_its_old_tables_are_kept(tmp_path):
+    tables = {
+        "wav.scp": "r2 cat two.wav |\nr1 one.wav\n",
+        "segments": "a1 r1 0.00 1.50\na2 r1 2 3\na3 r1 3 4\nb1 r2 0 1\n",
+        "text": "\ufeffa2 two\r\na1 one\r\nb1 four\r\na3 three\r\n",
+        "utt2spk": "a1 a\na2 a\na3 a\nb1 b\n",
+        "feats.scp": "a1 x:1\na2 x:2\na3 x:3\n",
+        "spk2gender": "a f\nb m\n",
+        "utt2note": "b1 late\na1 early\n",
+    }
+    for name, text in tables.items():
+        write(tmp_path / name, text)
+    report = run("utils/validate_data_dir.sh", tmp_path, status=1).stderr
+    assert "wav.scp:2: is out of byte order" in report and "text:1: holds the unprintable" in report
+    assert "spk2utt: no such file" in report
+    assert "kept: 3 of 4" in run("utils/fix_data_dir.sh", "--utt-extra-files", "utt2note", tmp_path).stderr
+    assert [(tmp_path / name).read_text() for name in ("wav.scp", "text", "spk2utt", "spk2gender", "utt2note")] == [
+        "r1 one.wav\n",
+        "a1 one\na2 two\na3 three\n",
+        "a a1 a2 a3\n",
+        "a f\n",
+        "a1 early\n",
+    ]
+    assert (tmp_path / "segments").read_text() == tables["segments"].removesuffix("b1 r2 0 1\n")
+    run("utils/validate_data_dir.sh", tmp_path)
+    write(tmp_path / "feats.scp", "a1 x:1\n")
+    assert "feats.scp: lacks a2, a3" in run("utils/validate_data_dir.sh", tmp_path, "--no-text", status=1).stderr
+    assert "only 1 of 3" in run("utils/fix_data_dir.sh", tmp_path, status=1).stderr
+    assert len(read_values(tmp_path / "text")) == 3
+    for name in tables.keys() - {"feats.scp"}:
+        assert (tmp_path / ".backup/1" / name).read_bytes() == tables[name].encode()
+
+
+def test_ids_that_do_not_sort_as_their_speakers_are_never_renamed_in_place(untidy):
+    write(untidy / "text", "u1 one\nu2 two\nu3 three\n")
+    for script, *arguments in (("fix_data_dir",), ("split_data", 2), ("validate_data_dir", "--no-feats")):
+        message = run(f"utils/{script}.sh", untidy, *arguments, status=1).stderr
+        assert "'u1' sorts before 'u2', but its speaker sorts after" in message
+    assert list(read_values(untidy / "text")) == ["u1", "u2", "u3"]
 
 
 def test_validate_reports_everything_at_once(untidy):
@@ -120,7 +207,7 @@ def test_each_segment_gets_its_own_part_of_a_recordings_alignment(tmp_path):
     tiers = map(AlignmentFolder(tmp_path).tiers, read_data_dir(tmp_path, needs_text=False)[0])
     assert list(tiers) == [
         ([(start, start + 1, word)], [(start, start + 1, phone)])
-        for start, word, phone in ((0.5, "one", "W"), (-0.25, "two", "T"), (0.5, "three", "TH"))
+        for start, word, phone in ((0.5, "one", "W_S"), (-0.25, "two", "T_S"), (0.5, "three", "TH_S"))
     ]
 
 
@@ -188,7 +275,7 @@ def test_no_table_of_a_users_is_replaced_or_removed(untidy, tmp_path, name):
     with pytest.raises(SiannError, match="in the way"):
         write_data_dir(mine.parent, read_utterances(tmp_path / "fixed"))
     with pytest.raises(SiannError, match="in the way"):
-        subset_data_dir(tmp_path / "fixed", 1, mine.parent, shortest=False)
+        write_counted_subset(tmp_path / "fixed", 1, Choice.spread, mine.parent)
     with pytest.raises(SiannError, match="already holds"):
         fix_data_dir(untidy, mine.parent)
     assert list(mine.parent.iterdir()) == [mine] and mine.read_text() == "my work"

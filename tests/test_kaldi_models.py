@@ -68,7 +68,7 @@ def test_a_model_with_pitch_and_marked_phones(stress_demo, tmp_path, monkeypatch
         utils/fix_data_dir.sh data/demo/dev {tmp_path}/data
         utils/prepare_lang.sh {tmp_path}/dict '<unk>' {tmp_path}/tmp {tmp_path}/lang
         steps/make_mfcc.sh --pitch true {tmp_path}/data {tmp_path}/log {tmp_path}/mfcc
-        steps/train_mono.sh --iterations 5 {tmp_path}/data {tmp_path}/lang {tmp_path}/mono
+        steps/train_mono.sh --num-iters 5 {tmp_path}/data {tmp_path}/lang {tmp_path}/mono
         steps/align.sh {tmp_path}/data {tmp_path}/lang {tmp_path}/mono {tmp_path}/ali
         siann import --lang {tmp_path}/lang --mfcc-config {tmp_path}/mfcc/mfcc.conf {tmp_path}/mono {tmp_path}/model""",
         cwd=stress_demo,

@@ -236,7 +236,7 @@ def test_steps_called_alone_keep_a_users_files(kws_demo, checkout):
     assert "now in exp/mine/ali/set_aside/1" in run(steps.format(2), cwd=recipe).stderr
     grid = write(min(recipe.glob("exp/mine/ctm/textgrids/f*")), "mine")
     message = run(steps.format(1), cwd=recipe, status=1).stderr
-    assert grid.name in message and "set_aside" not in message and not (recipe / "exp/mine/feats.2.scp").exists()
+    assert grid.name in message and "set_aside" not in message and not list(recipe.glob("exp/mine/raw_*.2.scp"))
     assert {path.read_text() for path in [*added, grid]} == {"mine"}
     assert (recipe / "exp/mine/ali/set_aside/1/tree").read_text() == "my tree"
 

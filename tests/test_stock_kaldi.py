@@ -1,11 +1,13 @@
 """Our directories under Kaldi's stock scripts, and theirs under ours. These need KALDI_ROOT to hold egs/wsj/s5."""
 
 import os
+import random
 import shutil
 from pathlib import Path
 
 import pytest
 from helpers import ROOT, run
+from test_data_dirs import data_dir
 from test_kaldi_models import frame_agreement
 
 STOCK = Path(os.environ.get("KALDI_ROOT", "/nonexistent"), "egs/wsj/s5")
@@ -31,6 +33,15 @@ def test_our_directories_pass_the_stock_validators(stock, stress_demo):
         utils/validate_lang.pl data/demo/lang; utils/validate_lang.pl data/marked""",
         cwd=stock,
     )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_our_splits_are_kaldis(tmp_path, seed):
+    chance = random.Random(seed)
+    sizes, jobs = [chance.choice([1, 1, 2, 9]) for _ in range(chance.randint(5, 8))], chance.randint(2, 5)
+    for name, folder in (("ours", ROOT), ("theirs", STOCK)):
+        run("utils/split_data.sh", data_dir(tmp_path / name, sizes), jobs, cwd=folder)
+    run("diff", "-r", "--exclude=.checksums", tmp_path / "ours", tmp_path / "theirs")
 
 
 def test_stock_alignment_and_decoding_work_on_our_models(stock):

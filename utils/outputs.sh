@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Source this in a step, which may be given a folder that holds a user's files.
+. utils/find_programs.sh
 
 output_folders=() output_names=() scratch=
 

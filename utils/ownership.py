@@ -2,9 +2,11 @@
 """Which files of a folder are ours to replace: those that we wrote, and that still hold what we wrote.
 
 As a program, it guards a step that is called alone: `ownership.py clear|note FOLDER`, with the names of the step's
-results on standard input. JOB in a name stands for any job number.
+results on standard input. JOB in a name stands for any job number. `ownership.py list FOLDER` prints the names of those
+that are ours.
 """
 
+import fcntl
 import hashlib
 import itertools
 import json
@@ -13,6 +15,7 @@ import re
 import shutil
 import sys
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -132,8 +135,20 @@ def guard_step(action: str, folder: Path, names: Collection[str]) -> None:
     ledger.save()
 
 
+def main(action: str, folder: Path) -> None:
+    if action == "list":
+        ledger = Ledger(folder)
+        for path in ledger.entries.keys() - ledger.edited(ledger.entries):
+            print(path.relative_to(folder))
+        return
+    # Steps that run side by side may share a folder, as data sets share mfcc/. Some file systems lock no folders.
+    with suppress(OSError):
+        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
+    guard_step(action, folder, {name for name in sys.stdin.read().split("\n") if name})
+
+
 if __name__ == "__main__":
     try:
-        guard_step(sys.argv[1], Path(sys.argv[2]), {name for name in sys.stdin.read().split("\n") if name})
+        main(sys.argv[1], Path(sys.argv[2]))
     except OSError as error:
         sys.exit(f"{error.filename or sys.argv[2]}: {error.strerror}")

@@ -15,7 +15,11 @@ from siann.files import StrPath, read_lines, write_text
 from siann.kaldi.wav_scp import entry_of, parse_entry, sides_of_shared_files
 
 # Tables that are carried along as they are, by what their keys name.
-CARRIED_TABLES = {"feats.scp": "id", "utt2dur": "id", "cmvn.scp": "speaker", "spk2gender": "speaker"}
+CARRIED_TABLES = {
+    **dict.fromkeys(("feats.scp", "utt2dur", "utt2num_frames", "utt2lang", "utt2uniq", "utt2warp", "vad.scp"), "id"),
+    **dict.fromkeys(("cmvn.scp", "spk2gender", "spk2warp"), "speaker"),
+    "reco2dur": "recording",
+}
 TABLES = ("wav.scp", "text", "utt2spk", "spk2utt", "segments", "reco2file_and_channel", *CARRIED_TABLES)
 
 
@@ -70,10 +74,10 @@ def read_values(path: StrPath) -> dict[str, str]:
 
 
 def write_table(path: StrPath, table: Mapping[str, object]) -> None:
-    write_text(path, _table_text(table))
+    write_text(path, table_text(table))
 
 
-def _table_text(table: Mapping[str, object]) -> str:
+def table_text(table: Mapping[str, object]) -> str:
     return "".join(f"{key} {table[key]}\n" for key in sorted(table))
 
 
@@ -189,6 +193,16 @@ def in_speaker_order(utterances: Iterable[Utterance]) -> list[Utterance]:
     return renamed
 
 
+def speaker_order_problems(directory: Path, utterances: Sequence[Utterance]) -> list[Problem]:
+    """The first place, if any, at which utterances in order of id are not in order of speaker."""
+    remedy = f"`utils/fix_data_dir.sh {directory} COPY` writes a copy whose ids begin with their speakers"
+    return [
+        Problem(str(directory / "utt2spk"), f"'{a.id}' sorts before '{b.id}', but its speaker sorts after; {remedy}")
+        for a, b in itertools.pairwise(utterances)
+        if a.speaker > b.speaker
+    ][:1]
+
+
 def spread(utterances: Sequence[Utterance], count: int) -> list[Utterance]:
     """At most `count`, evenly spaced."""
     count = min(count, len(utterances))
@@ -220,6 +234,17 @@ def holds(path: Path, text: str | None) -> bool:
     return text is not None and path.is_file() and path.read_bytes() == text.encode()
 
 
+def portable_tables(utterances: Sequence[Utterance], carry_from: Path | None) -> dict[str, str]:
+    """Of a data directory that works from any folder."""
+    located = [
+        u
+        if u.source.is_command
+        else replace(u, source=replace(u.source, location=str(Path(u.source.location).absolute())))
+        for u in in_speaker_order(utterances)
+    ]
+    return data_tables(located, carry_from)
+
+
 def data_tables(utterances: Sequence[Utterance], carry_from: StrPath | None = None) -> dict[str, str]:
     """The text of each file of a data directory."""
     firsts: dict[str, Utterance] = {}
@@ -234,7 +259,7 @@ def data_tables(utterances: Sequence[Utterance], carry_from: StrPath | None = No
         "wav.scp": {u.recording: entry_of(u.source) for u in utterances},
         "text": {u.id: " ".join(u.text.split()) for u in utterances if u.text},
         "utt2spk": {u.id: u.speaker for u in utterances},
-        "spk2utt": {name: " ".join(sorted(u.id for u in own)) for name, own in by_speaker(utterances).items()},
+        "spk2utt": {name: " ".join(sorted(u.id for u in spoken)) for name, spoken in by_speaker(utterances).items()},
     }
     if segmented:
         tables["segments"] = {u.id: f"{u.recording} {u.source.start} {u.source.end or -1}" for u in utterances}
@@ -248,7 +273,7 @@ def data_tables(utterances: Sequence[Utterance], carry_from: StrPath | None = No
             for old in (field, "unprefixed_id") if field == "id" else (field,):
                 if all(getattr(u, old) in values for u in utterances):
                     tables.setdefault(name, {getattr(u, field): values[getattr(u, old)] for u in utterances})
-    return {name: _table_text(table) for name, table in tables.items() if table}
+    return {name: table_text(table) for name, table in tables.items() if table}
 
 
 def _with_distinct_recordings(utterances: Sequence[Utterance]) -> list[Utterance]:

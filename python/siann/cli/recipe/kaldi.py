@@ -18,19 +18,53 @@ def fix_data(data: Path, copy: Path) -> None:
 
 
 @app.command()
-def split_data(data: Path, jobs: Annotated[int, typer.Argument(min=1)]) -> None:
-    from siann.kaldi.data_tools import split_data_dir
+def fix_data_in_place(data: Path, utt_extra_files: str = "", spk_extra_files: str = "") -> None:
+    from siann.kaldi.tidy import fix_in_place
 
-    print(split_data_dir(data, jobs))
+    fix_in_place(data, dict.fromkeys(utt_extra_files.split(), "id") | dict.fromkeys(spk_extra_files.split(), "speaker"))
 
 
 @app.command()
-def subset_data(
-    data: Path, count: Annotated[int, typer.Argument(min=1)], subset: Path, shortest: Switch = Switch.false
+def validate_data(
+    data: Path,
+    no_feats: Switch = Switch.false,
+    no_text: Switch = Switch.false,
+    no_spk_sort: Switch = Switch.false,
+    non_print: Switch = Switch.false,
 ) -> None:
-    from siann.kaldi.data_tools import subset_data_dir
+    from siann.errors import raise_problems
+    from siann.kaldi.tidy import find_problems
 
-    subset_data_dir(data, count, subset, shortest=bool(shortest))
+    problems = find_problems(
+        data,
+        needs_features=not no_feats,
+        needs_text=not no_text,
+        needs_speaker_order=not no_spk_sort,
+        needs_printable_text=not non_print,
+    )
+    raise_problems(problems)
+    print(f"{data}: no problems")
+
+
+@app.command()
+def split_data(data: Path, jobs: Annotated[int, typer.Argument(min=1)], per_utt: Switch = Switch.false) -> None:
+    from siann.kaldi.splits import split_data_dir
+
+    print(split_data_dir(data, jobs, per_utterance=bool(per_utt)))
+
+
+@app.command()
+def subset_data(choice: str, data: Path, count: Annotated[int, typer.Argument(min=1)], subset: Path) -> None:
+    from siann.kaldi.subsets import Choice, write_counted_subset
+
+    write_counted_subset(data, count, Choice(choice), subset)
+
+
+@app.command()
+def subset_listed(field: str, listing: Path, data: Path, subset: Path) -> None:
+    from siann.kaldi.subsets import write_listed_subset
+
+    write_listed_subset(data, listing, field, subset)
 
 
 @app.command()
@@ -66,7 +100,7 @@ def write_phone_loop(lang: Path, target: Path, bigram: Path | None = None) -> No
     from siann.kaldi.timings import read_ctm
 
     write_phone_loop(
-        lang, ([phone.label for phone in own] for own in read_ctm(bigram).values()) if bigram else None, target
+        lang, ([phone.label for phone in tier] for tier in read_ctm(bigram).values()) if bigram else None, target
     )
 
 
@@ -85,10 +119,22 @@ def wav_archive(data: Path, mfcc_config: Annotated[Path, typer.Option()]) -> Non
 
 
 @app.command()
-def gather_features(data: Path, folder: Path) -> None:
-    from siann.kaldi.jobs import gather_features
+def gather_features(
+    data: Path,
+    jobs: int,
+    parts: str,
+    logs: str,
+    listing: Path,
+    mfcc_config: Path,
+    write_utt2num_frames: Switch = Switch.true,
+    write_utt2dur: Switch = Switch.true,
+) -> None:
+    """JOB in `parts` and `logs` stands for each job's number."""
+    from siann.kaldi.jobs import gather_features, write_lengths
 
-    gather_features(data, folder)
+    scps, log_files = ([Path(name.replace("JOB", str(job + 1))) for job in range(jobs)] for name in (parts, logs))
+    gather_features(data, scps, log_files, listing)
+    write_lengths(data, mfcc_config, frames=bool(write_utt2num_frames), seconds=bool(write_utt2dur))
 
 
 @app.command()
