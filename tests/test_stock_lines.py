@@ -118,6 +118,8 @@ def test_an_utterance_without_features_is_left_out_by_the_next_line(recipe, tmp_
         kaldi(f"{program} scp:{data}/feats.scp ark:- | cksum", recipe) for program in ("copy-feats", normalise)
     )
     assert plain == normalised
+    # The fixed feats.scp counts as the step's, not as an edit.
+    assert "71 of 71" in run("steps/make_mfcc.sh", data, cwd=recipe).stderr and not (data / "set_aside").exists()
 
 
 @pytest.mark.parametrize(
