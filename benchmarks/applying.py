@@ -100,9 +100,9 @@ def pitch(bench: Bench) -> Iterator[Row]:
     ours, praat = bench.run("siann pitch --data data/test"), bench.run(f"{PEERS} pitch data/test")
     kaldi = bench.run(KALDI_PITCH.format("data/test"))
     tracks: list[dict[str, list[tuple[float, float]]]] = [defaultdict(list), defaultdict(list)]
-    for own, timing in zip(tracks, (ours, praat), strict=True):
+    for track, timing in zip(tracks, (ours, praat), strict=True):
         for row in rows_of(timing):
-            own[row["utt"]].append((float(row["time"]), float(row["hz"])))
+            track[row["utt"]].append((float(row["time"]), float(row["hz"])))
     with kaldi_native_io.SequentialFloatMatrixReader(f"ark:{bench.ours}/pitch.ark") as reader:
         tracks.append(
             {key: [(0.0125 + t / 100, hz) for t, hz in enumerate(matrix[:, 1].tolist())] for key, matrix in reader}
@@ -113,14 +113,14 @@ def pitch(bench: Bench) -> Iterator[Row]:
     errors = defaultdict(list)
     for key, utterance in zip(ids, bench.test, strict=True):
         times = [time for time, hz in tracks[1][key] if hz]
-        a, b, c = (np.log(np.interp(times, *np.array(own[key]).T)) for own in tracks)
+        a, b, c = (np.log(np.interp(times, *np.array(track[key]).T)) for track in tracks)
         group = (
             "children" if int(ages[utterance.speaker]) < 16 else {"m": "men", "f": "women"}[genders[utterance.speaker]]
         )
         errors[group].append([(abs(x - y) > GROSS_ERROR) & (abs(y - c) < GROSS_ERROR / 4) for x, y in ((a, b), (b, a))])
     rates = "; ".join(
-        f"{group} {' / '.join(f'{rate:.2f}' for rate in 100 * np.hstack(own).mean(axis=1))}"
-        for group, own in errors.items()
+        f"{group} {' / '.join(f'{rate:.2f}' for rate in 100 * np.hstack(wrong).mean(axis=1))}"
+        for group, wrong in errors.items()
     )
     peers = f"Kaldi {bench.speed(kaldi)}; Praat {bench.speed(praat)}"
     yield Row(

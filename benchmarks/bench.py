@@ -71,7 +71,7 @@ class Bench:
             "test",
             [
                 u
-                for first in spread([own[0] for own in speakers.values()], TEST_SPEAKERS)
+                for first in spread([spoken[0] for spoken in speakers.values()], TEST_SPEAKERS)
                 for u in speakers[first.speaker]
             ],
         )

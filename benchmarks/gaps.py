@@ -90,17 +90,19 @@ def main(data: str, model: str, cases: int) -> None:
             transcript = [readings[:1] for readings in aligner.transcript(utterance.text)]
             samples = samples[: len(samples) // HOP * HOP]
             speakers[-1].append(Piece(samples, transcript, align(aligner, samples, transcript)))
-    pieces = [piece for own in speakers for piece in own]
+    pieces = [piece for spoken in speakers for piece in spoken]
     print("| case | other words in place, % | words taken as not spoken, % | refused, % |\n| --- | --- | --- | --- |")
     alone = [piece.alone for piece in pieces]
-    print_row("the right text", [Outcome([], [not word.bounds for word in own], [not own.matches]) for own in alone])
-    speakers = [own for own in speakers if len(own) >= len("abxy")]
+    print_row(
+        "the right text", [Outcome([], [not word.bounds for word in words], [not words.matches]) for words in alone]
+    )
+    speakers = [spoken for spoken in speakers if len(spoken) >= len("abxy")]
     drawn = [
-        dict(zip("abxy", (own[i] for i in random.permutation(len(own))), strict=False))
-        for own in islice(cycle(speakers), cases)
+        dict(zip("abxy", (spoken[i] for i in random.permutation(len(spoken))), strict=False))
+        for spoken in islice(cycle(speakers), cases)
     ]
     for case, sides in SHORT_CASES.items():
-        print_row(case, [outcome(aligner, *([own[letter] for letter in side] for side in sides)) for own in drawn])
+        print_row(case, [outcome(aligner, *([draw[letter] for letter in side] for side in sides)) for draw in drawn])
     for case, audio, text in long_cases(pieces, random):
         print_row(case, [outcome(aligner, audio, text)._replace(refused=[])])
 

@@ -34,7 +34,7 @@ def _growth(job: str, what: str, small: Timing, large: Timing) -> Growth:
 
 def commands(bench: Bench) -> Iterator[Growth]:
     def grown(job: str, what: str, command: str, *inputs: str) -> Growth:
-        return _growth(job, what, *(bench.run(f"{command} {own}") for own in inputs))
+        return _growth(job, what, *(bench.run(f"{command} {given}") for given in inputs))
 
     many, long = f"{len(bench.test)} utterances", f"one recording of {SHORT_MINUTES} minutes"
     folders = ("data/test", bench.tenfold)
@@ -79,7 +79,7 @@ def recipes(bench: Bench) -> Iterator[Growth]:
         tenth = bench.ours / f"tenth_{recipe}"
         for split, utterances in splits.items():
             write_data_dir(tenth / split, utterances[::10])
-        runs = [bench.run(f"checkout/egs/{recipe}/run.sh --corpus {own} 2>&1", cores=2) for own in (tenth, whole)]
+        runs = [bench.run(f"checkout/egs/{recipe}/run.sh --corpus {corpus} 2>&1", cores=2) for corpus in (tenth, whole)]
         small, large = (map(int, re.findall(r"Stage \d+ took (\d+) s", run.output)) for run in runs)
         for (number, title), a, b in zip(re.findall(r"Stage (\d+): (.*)", runs[0].output), small, large, strict=True):
             yield Growth(f"stage {number}", title, f"{a} s", f"{b} s", f"{b / max(1, a):.1f}")

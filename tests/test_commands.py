@@ -1,5 +1,7 @@
 """The commands and the Python API, with the shipped models, on synthetic speech."""
 
+import hashlib
+import io
 import json
 import shutil
 from xml.etree import ElementTree
@@ -12,7 +14,7 @@ import soxr
 from helpers import run, say_english, table, write
 from praatio import textgrid
 from siann.audio.source import read_audio, wav_bytes
-from siann.model.folder import SHIPPED, ModelFolder, write_model
+from siann.model.folder import SHIPPED
 from siann.stress.methods import METHODS
 
 TEXT = "The banana is in the garden."
@@ -229,8 +231,8 @@ def test_a_damaged_model_is_refused_by_name(tmp_path, name):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    write(tmp_path / "model.json", '{"format": 2}')
-    with pytest.raises(siann.SiannError, match="format 2.*upgrade"):
+    write(tmp_path / "model.json", '{"format": 3}')
+    with pytest.raises(siann.SiannError, match="format 3.*upgrade"):
         siann.Aligner(tmp_path)
 
 
@@ -239,12 +241,16 @@ def test_a_pickle_in_a_model_is_never_loaded(tmp_path):
         def __reduce__(self):
             return open, (str(tmp_path / "sprung"), "w")
 
-    np.savez(tmp_path / "trap.npz", method=np.array([Trap()]))
-    shipped = ModelFolder("tw")
-    write_model(
-        tmp_path / "model", shipped.settings, {**shipped.files, "kws.npz": (tmp_path / "trap.npz").read_bytes()}
-    )
-    with pytest.raises(siann.SiannError, match="kws.npz"):
+    shipped = {path.name: path.read_bytes() for path in (SHIPPED / "tw").iterdir()}
+    np.savez(trap := io.BytesIO(), **dict.fromkeys(np.load(SHIPPED / "tw/kws.npz"), np.array([Trap()])))
+    files = {**shipped, "kws.npz": trap.getvalue()}
+    manifest = json.loads(files.pop("model.json"))
+    manifest["files"]["kws.npz"] = hashlib.sha256(files["kws.npz"]).hexdigest()
+    del manifest["checksum"]
+    manifest["checksum"] = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
+    for name, content in {**files, "model.json": json.dumps(manifest)}.items():
+        write(tmp_path / "model" / name, content)
+    with pytest.raises(siann.SiannError, match="'kws' is damaged.*allow_pickle"):
         siann.Spotter(KEYWORDS, tmp_path / "model")
     assert not (tmp_path / "sprung").exists()
 

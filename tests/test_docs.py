@@ -31,5 +31,7 @@ def test_an_example_runs(kind, code, sentence, command, tmp_path):
 def test_links_and_named_code_exist(page):
     text = page.read_text()
     assert [link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (page.parent / link).exists()] == []
-    modules = re.findall(r"`((?:audio|text|acoustic|stress|kws)/\w+\.py)`", text)
+    modules = re.findall(
+        r"`((?:audio|text|kaldi|model|acoustic|stress|kws|corpora|training|evaluation|output|cli)/[\w/]+\.py)`", text
+    )
     assert [module for module in modules if not (ROOT / "python/siann" / module).exists()] == []

@@ -167,8 +167,8 @@ def test_bad_options_are_refused_before_anything_changes(kws_demo, checkout, tmp
     for options, message in [
         (["--network", empty], "has no network/training/trained.json"),
         (["--share-with", theirs], "is of this language"),
-        (["--dict", empty], "silence_phones.txt"),
-        (["--dict", kws_demo.parent / "stress_en/data/demo/dict"], "lacks the phones"),
+        (["--dict", empty], "has no lexicon.txt"),
+        (["--dict", kws_demo.parent / "stress_en/data/demo/dict"], "words in data/demo/train/text"),
         (["--lang", empty], "has no phones.txt"),
         ([*lang, "--gmm", empty], "has no final.mdl"),
         ([*gmm, "--pitch", "true"], "needs --pitch false"),

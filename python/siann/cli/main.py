@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from siann.cli.running import new_app, run
+from siann.cli.running import new_app, run, start_quickly
 from siann.errors import SiannError
 
 app = new_app("English lexical stress and Taiwanese keyword spotting.")
@@ -64,6 +64,7 @@ def stress(
     jobs: Jobs = 1,
 ) -> None:
     """Say which syllable of each polysyllable was stressed, and whether that was right."""
+    start_quickly()
     from siann.cli.batch import Batch
     from siann.cli.stress import write_stress
     from siann.stress.detector import StressDetector
@@ -99,6 +100,7 @@ def spot(
     jobs: Jobs = 1,
 ) -> None:
     """Find keywords in recordings, or in live audio."""
+    start_quickly()
     from siann.cli.batch import Batch
     from siann.cli.spot import write_hits
     from siann.kws.spotter import Spotter
@@ -123,6 +125,7 @@ def align(
     jobs: Jobs = 1,
 ) -> None:
     """Find when each word or phone was spoken."""
+    start_quickly()
     from siann.acoustic.align import Aligner
     from siann.cli.align import write_alignments
     from siann.cli.batch import Batch
@@ -141,6 +144,7 @@ def pitch(
     jobs: Jobs = 1,
 ) -> None:
     """Track pitch and volume, every 10 ms."""
+    start_quickly()
     from siann.cli.batch import Batch
     from siann.cli.pitch import write_pitch
 
@@ -248,6 +252,4 @@ def calibrate(
 
 
 def main() -> None:
-    # Numba loads these if it can, which takes a fifth of a second and serves no command here.
-    sys.modules.update(dict.fromkeys(("scipy", "cffi")))  # type: ignore[arg-type]
     run(app)

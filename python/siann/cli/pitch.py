@@ -41,7 +41,7 @@ def _held(pieces: Iterator[str], scratch: str) -> str | Path:
         text += piece
         if len(text) > HELD_CHARACTERS:
             with tempfile.NamedTemporaryFile("wb", dir=scratch, delete=False) as file:
-                file.writelines(own.encode(errors="backslashreplace") for own in chain([text], pieces))
+                file.writelines(piece.encode(errors="backslashreplace") for piece in chain([text], pieces))
             return Path(file.name)
     return text
 

@@ -14,6 +14,15 @@ def new_app(description: str) -> typer.Typer:
     return typer.Typer(help=description, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
+def start_quickly() -> None:
+    """For the commands that apply a model. Numba imports these two if it can, and no kernel here needs them.
+
+    Hiding them takes `siann align` on one sentence from 0.XX to 0.XX s. scikit-learn, and so all fitting, needs SciPy.
+    """
+    for name in ("scipy", "cffi"):
+        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+
+
 def run(app: typer.Typer) -> None:
     # Parallel work comes from --nj. This must be set before NumPy is first imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -39,7 +39,7 @@ def write_stress(detector: StressDetector, batch: Batch, form: str, folder: Path
     rows = reported_rows(batch, batch.each(judge))
     if form == "textgrid":
         writers.write_textgrids(
-            (own for row in rows if row["heard"] for own in _stress_intervals(row)),
+            (interval for row in rows if row["heard"] for interval in _stress_intervals(row)),
             batch.recordings,
             ("words", "syllables"),
             folder,

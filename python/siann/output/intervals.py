@@ -61,8 +61,8 @@ def write_kaldi_alignments(data: Path, lang: Path, source: Path, folder: Path) -
     )
     recordings: dict[str, Tiers] = defaultdict(lambda: Tiers([], []))
     for utterance in utterances:
-        for own, whole in zip(aligned.get(utterance.id, ()), recordings[utterance.recording], strict=False):
-            whole += own
+        for part, whole in zip(aligned.get(utterance.id, ()), recordings[utterance.recording], strict=False):
+            whole += part
     for index, level in enumerate(Tiers._fields):
         lines = (ctm_line(name, interval) for name, tiers in recordings.items() for interval in sorted(tiers[index]))
         write_lines(folder / f"{level}.ctm", lines)

@@ -44,13 +44,16 @@ def derive_inventory(
     inventory = _with_more_phones(extended, symbols) if extended else _new_inventory(words, symbols, prosody)
     names = {symbol: symbol._replace(phone=inventory.phones[inventory.number_of(symbol.phone)]) for symbol in symbols}
     onsets, ends = _edges([[names[symbol] for symbol in word] for word in words], inventory)
+    consonants = set(inventory.phones) - set(inventory.nuclei)
+    before, after = ({phone for run in runs for phone in run} & consonants for runs in (onsets, ends))
     if not extended:
-        consonants = set(inventory.phones) - set(inventory.nuclei)
-        before, after = ({phone for run in runs for phone in run} & consonants for runs in (onsets, ends))
-        inventory = replace(inventory, initials=tuple(sorted(before - after)), codas=tuple(sorted(after - before)))
+        initials = consonants - after if inventory.nuclei else ()
+        inventory = replace(inventory, initials=tuple(sorted(initials)), codas=tuple(sorted(after - before)))
     text = "".join(f"{line}\n" for line in in_lookup_order(" ".join([word, *phones]) for word, phones in entries))
-    common = tuple(sorted(onset for onset, count in onsets.items() if count >= LEAST_ONSET_SHARE * len(words)))
-    return replace(inventory, lexicon=StoredLexicon(Attachment("lexicon.txt", text.encode()), common))
+    common = {onset for onset, count in onsets.items() if count >= LEAST_ONSET_SHARE * len(words)}
+    # A small lexicon may begin no word with a consonant. If it ends none with it either, it begins its syllable.
+    common |= {(phone,) for phone in consonants - after - set(inventory.codas)}
+    return replace(inventory, lexicon=StoredLexicon(Attachment("lexicon.txt", text.encode()), tuple(sorted(common))))
 
 
 def _extends(base: Inventory, symbols: set[Symbol], prosody: Prosody | None) -> bool:
