@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from siann.compiling import kernel
 
@@ -11,6 +12,12 @@ Flag = bool | np.bool_
 NO_LABEL = -1
 # A path's end: its label, its first frame, the frame after its last, its score, and its last row of the trail.
 END = np.dtype([("label", "i4"), ("start", "i4"), ("end", "i4"), ("score", "f4"), ("row", "i4")])
+
+
+@register_jitable
+def overlap(start: float, end: float, other_start: float, other_end: float) -> bool:
+    """Whether two stretches are one occurrence. Two occurrences in a row may share a little at their edges."""
+    return min(end, other_end) - max(start, other_start) > 0.3 * min(end - start, other_end - other_start)
 
 
 class Graph(NamedTuple):
@@ -153,8 +160,7 @@ def _note_ends(
         score, place = scores[i], found
         if len(latest):
             rival = latest[label]
-            # Paths that only brush each other are two occurrences in a row.
-            if rival >= 0 and 4 * (ends[rival].end - np.int64(origins[i])) > ends[rival].end - ends[rival].start:
+            if rival >= 0 and overlap(ends[rival].start, ends[rival].end, np.int64(origins[i]), t + 1):
                 if score <= ends[rival].score:
                     continue
                 place = rival

@@ -1,5 +1,6 @@
 """Keeping one of the hits that are the same occurrence."""
 
+from siann.acoustic.viterbi import overlap
 import numpy as np
 
 from siann.compiling import kernel
@@ -15,12 +16,14 @@ def without_overlaps(labels: np.ndarray, starts: np.ndarray, ends: np.ndarray, s
 
 @kernel()
 def _unclaimed(labels: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    kept = np.zeros(len(labels), np.bool_)
-    claimed_by = np.full(ends.max() if len(ends) else 0, -1)
+    """In order of label, and the best first."""
+    kept, rivals, count = np.zeros(len(labels), np.bool_), np.empty(len(labels), np.int64), 0
     for i in range(len(labels)):
-        # Occurrences in a row may share a few frames at their edges.
-        edge = (ends[i] - starts[i]) // 5
-        kept[i] = not (claimed_by[starts[i] + edge : ends[i] - edge] == labels[i]).any()
-        if kept[i]:
-            claimed_by[starts[i] : ends[i]] = labels[i]
+        if i and labels[i] != labels[i - 1]:
+            count = 0
+        for rival in rivals[:count]:
+            if overlap(starts[i], ends[i], starts[rival], ends[rival]):
+                break
+        else:
+            kept[i], rivals[count], count = True, i, count + 1
     return kept

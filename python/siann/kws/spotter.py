@@ -1,5 +1,6 @@
 """Finding keywords in recordings and in live audio."""
 
+from siann.acoustic.viterbi import overlap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -203,4 +204,4 @@ def _without_crosstalk(groups: list[list[Heard]]) -> list[Heard]:
 
 
 def _overlap(a: Hit, b: Hit) -> bool:
-    return min(a.end, b.end) - max(a.start, b.start) > 0.3 * min(a.end - a.start, b.end - b.start)
+    return overlap(a.start, a.end, b.start, b.end)
