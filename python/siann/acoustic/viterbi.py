@@ -160,7 +160,7 @@ def _note_ends(
         score, place = scores[i], found
         if len(latest):
             rival = latest[label]
-            if rival >= 0 and overlap(ends[rival].start, ends[rival].end, np.int64(origins[i]), t + 1):
+            if rival >= 0 and overlap(ends[rival].start, ends[rival].end, int(origins[i]), t + 1):
                 if score <= ends[rival].score:
                     continue
                 place = rival

@@ -1,8 +1,8 @@
 """Keeping one of the hits that are the same occurrence."""
 
-from siann.acoustic.viterbi import overlap
 import numpy as np
 
+from siann.acoustic.viterbi import overlap
 from siann.compiling import kernel
 
 

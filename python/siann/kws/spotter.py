@@ -1,6 +1,5 @@
 """Finding keywords in recordings and in live audio."""
 
-from siann.acoustic.viterbi import overlap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -8,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from siann.acoustic.model import AcousticModel
+from siann.acoustic.viterbi import overlap
 from siann.audio.channels import Comparison, locate, mix
 from siann.audio.chunks import Chunk, ChunkReader
 from siann.audio.offsets import centred

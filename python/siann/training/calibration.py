@@ -2,18 +2,19 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from siann.acoustic.align import Aligner
+from siann.acoustic.align import MISMATCH, Aligner
 from siann.acoustic.aligned import AlignedWord
 from siann.audio.source import read_audio
 from siann.corpora.layouts import read_speech
 from siann.corpora.prepare import MAX_UTTERANCE_SECONDS
 from siann.errors import InputError, Problem, SiannError
 from siann.files import StrPath, write_lines
-from siann.kaldi.data import Utterance, spread
+from siann.kaldi.data import Utterance, by_speaker, spread
 from siann.kaldi.data_tools import MIN_KEPT_SHARE, PROBLEMS_SHOWN
 from siann.model.keyword_head import ToneHead
 from siann.parallel import parallel_map
@@ -38,9 +39,11 @@ def calibrate(
     needs_tone = bool(folder.inventory.tones) and not tone
     if len(sample := spread(utterances, MAX_UTTERANCES * (1 + needs_tone))) < len(utterances):
         print(f"  {len(sample)} of the {len(utterances)} utterances are enough, taken evenly", file=sys.stderr)
-    mismatches = list(parallel_map(lambda utterance: _mismatch(aligner, utterance), sample, jobs, "checking"))
-    usable = [utterance for utterance, mismatch in zip(sample, mismatches, strict=True) if not mismatch]
-    problems += filter(None, mismatches)
+    groups = list(by_speaker(sample).values()) if aligner.model.scorer.pools_speakers else [[u] for u in sample]
+    faults = [fault for found in parallel_map(partial(_faults, aligner), groups, jobs, "checking") for fault in found]
+    problems += [Problem(utterance.where, f"'{utterance.id}': {reason}") for utterance, reason in faults]
+    unusable = {utterance for utterance, _ in faults}
+    usable = [utterance for utterance in sample if utterance not in unusable]
     if not usable or len(usable) < MIN_KEPT_SHARE * len(sample):
         reason = f"only {len(usable)} of {len(usable) + len(problems)} utterances can be used; mend those above"
         raise InputError([*problems, Problem(str(data), reason)])
@@ -60,17 +63,22 @@ def calibrate(
     return problems
 
 
-def _mismatch(aligner: Aligner, utterance: Utterance) -> Problem | None:
-    try:
-        aligner.align(read_audio(utterance.source, max_seconds=MAX_UTTERANCE_SECONDS), utterance.text)
-    except SiannError as error:
-        return Problem(utterance.where, f"'{utterance.id}': {error}")
-    return None
+def _faults(aligner: Aligner, utterances: Sequence[Utterance]) -> list[tuple[Utterance, str]]:
+    """Those of one speaker's utterances that cannot be read, or do not match their text."""
+    ready, faults = {}, []
+    for utterance in utterances:
+        try:
+            samples = read_audio(utterance.source, max_seconds=MAX_UTTERANCE_SECONDS)
+            ready[utterance] = aligner.model.features(samples), aligner.transcript(utterance.text)
+        except SiannError as error:
+            faults.append((utterance, str(error)))
+    alignments = zip(ready, aligner.align_speaker(list(ready.values())), strict=True)
+    return faults + [(utterance, MISMATCH) for utterance, alignment in alignments if not alignment.matches]
 
 
 def _fit_tone(aligner: Aligner, utterances: Sequence[Utterance], jobs: int) -> ToneHead:
     def timer(utterance: Utterance, samples: np.ndarray) -> list[AlignedWord]:
-        return [word for word in aligner.align(samples, utterance.text) if word.pronunciation and word.bounds]
+        return aligner.force(aligner.model.scorer.score(aligner.model.features(samples)).loglikes, utterance.text)
 
     inventory, held_out = aligner.model.inventory, utterances[::HELD_OUT_EVERY]
     learnt = [utterance for number, utterance in enumerate(utterances) if number % HELD_OUT_EVERY]

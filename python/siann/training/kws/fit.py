@@ -10,8 +10,9 @@ import numpy as np
 from siann.acoustic.align import Aligner
 from siann.errors import SiannError
 from siann.files import Attachment, read_json, write_json
-from siann.kaldi.data import read_utterances, spread
-from siann.kws.engine import Engine
+from siann.kaldi.data import Utterance, read_utterances, spread
+from siann.kws.engine import EVERY_FRAME, Engine
+from siann.kws.hearing import Hearing
 from siann.kws.methods import TONE_FEATURES, WITHOUT_TONE, calibration_features, raw_scores
 from siann.model.folder import ModelFolder
 from siann.model.keyword_head import KeywordHead, KeywordMethod, ToneHead, Verifiers
@@ -33,6 +34,8 @@ COPIES = 3
 TWINS, TWIN_WEIGHT = 200, 0.25
 # A match that scores less in the default first pass is not worth verifying.
 LEAST_FIRST_PASS = 5.0
+# A few distinct words in clear speech may give fewer false candidates than this. Near misses then stand in for them.
+LEAST_FALSE_CANDIDATES = 10
 
 
 def write_keyword_model(
@@ -71,18 +74,27 @@ def _fit_default_methods(
     twins = tone_twins(phrases[:TWINS], speech.language).values() if verifiers.tone else ()
     keywords, listed = list(dict.fromkeys([*phrases, *twins])), len(phrases)
     engine, truth = Engine(keywords, speech.states, verifiers), speech.truth(keywords, COPIES)
-    results, hours = speech.each(
-        "calibrating",
-        lambda _, hearing: engine.verify(hearing, engine.candidates(hearing, "default", LEAST_FIRST_PASS)),
-        COPIES,
-    )
-    evidence, utterances = joined(results)
+
+    def verified(*, near_misses: bool) -> tuple[np.ndarray, np.ndarray, float]:
+        def verify(_: Utterance, hearing: Hearing) -> np.ndarray:
+            found = engine.candidates(hearing, "default", LEAST_FIRST_PASS)
+            if near_misses:
+                found = np.concatenate([found, engine.near_misses(hearing, "default", found, EVERY_FRAME)])
+            return engine.verify(hearing, found)
+
+        results, hours = speech.each("calibrating", verify, COPIES)
+        return *joined(results), hours
+
+    evidence, utterances, hours = verified(near_misses=False)
+    if np.sum(~truth[evidence["keyword"], utterances]) < LEAST_FALSE_CANDIDATES:
+        evidence, utterances, hours = verified(near_misses=True)
     is_true = truth[evidence["keyword"], utterances]
-    if is_true.all() or not is_true.any():
+    if is_true.all() or not np.any(evidence["first_pass"][is_true] >= LEAST_FIRST_PASS):
         raise SiannError("the development speech gives too few candidates to calibrate on; add more of it")
     # A positive trial's other candidates may lie anywhere in the utterance.
     best = trial_scores(evidence["keyword"], utterances, evidence["first_pass"], truth.shape)
-    usable = ~is_true | (evidence["first_pass"] == best[evidence["keyword"], utterances])
+    is_best = evidence["first_pass"] == best[evidence["keyword"], utterances]
+    usable = ~is_true | (is_best & (evidence["first_pass"] >= LEAST_FIRST_PASS))
     features = calibration_features(evidence[usable])
 
     def calibrated(*, with_tone: bool) -> KeywordMethod:
