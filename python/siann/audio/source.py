@@ -42,9 +42,6 @@ LIVE_BLOCK_SECONDS = 0.05
 # A segment may end this far past its recording, as times are often rounded up.
 OVERHANG_SECONDS = 0.5
 
-# Once glibc has freed a block this large, it reuses smaller ones. Until then, every recording's arrays fault in anew.
-np.empty(30 << 20, np.uint8)
-
 
 @dataclass(frozen=True)
 class Source:

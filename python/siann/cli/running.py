@@ -17,7 +17,7 @@ def new_app(description: str) -> typer.Typer:
 def start_quickly() -> None:
     """For the commands that apply a model. Numba imports these two if it can, and no kernel here needs them.
 
-    Hiding them takes `siann align` on one sentence from 0.XX to 0.XX s. scikit-learn, and so all fitting, needs SciPy.
+    Hiding them takes `siann align` on one sentence from 0.68 to 0.60 s. scikit-learn, and so all fitting, needs SciPy.
     """
     for name in ("scipy", "cffi"):
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]
