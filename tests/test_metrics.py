@@ -73,3 +73,21 @@ def test_auc_with_ties_matches_scikit_learn():
 
 def test_wilsons_interval():
     assert share(np.arange(10) < 8) == pytest.approx({"value": 80, "low": 49.0, "high": 94.3, "count": 10}, abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_condensed_curve_gives_the_figures_of_every_threshold(monkeypatch, seed):
+    random = np.random.default_rng(seed)
+    truth, weights = random.random((6, 40)) < 0.1, random.integers(3, size=40)
+    scores = np.where(random.random(truth.shape) < 0.3, -np.inf, random.normal(truth).round(1))
+    scores[~truth & (random.random(truth.shape) < 0.1)] = np.nan
+    whole = Curve(scores, truth).equal_error_rate(weights)
+    monkeypatch.setattr("siann.training.kws.curve.EXACT_FALSE_ALARMS", 0)
+    curve = Curve(scores, truth)
+    assert len(curve.thresholds) < len(np.unique(scores)) and curve.equal_error_rate(weights) == pytest.approx(whole)
+    counts = [
+        [((scores >= least) & side).sum(axis=0) @ weights for side in (truth, ~truth)]
+        for least in (np.inf, *scores[np.isfinite(scores)])
+    ]
+    best = max(hits for hits, alarms in counts if alarms <= 18)
+    assert curve.recall(3, 1, weights) == pytest.approx(100 * best / (truth.sum(axis=0) @ weights))

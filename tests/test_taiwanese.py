@@ -6,7 +6,7 @@ from siann.kaldi.data import Utterance
 from siann.text.keyword_lists.keywords import read_keywords
 from siann.text.taiwanese import Taiwanese
 from siann.text.words import phones_of
-from siann.training.kws.trials import tone_twins, truth_matrix
+from siann.training.kws.trials import left_out_matrix, tone_twins, truth_matrix
 
 TW = Taiwanese()
 
@@ -205,3 +205,8 @@ def test_a_keyword_with_no_tone_anywhere_has_any_tones():
     utterances = [Utterance("u", None, text, "s", "r") for text in ("tāi-tsì", "tai-tsi", "tāi-tsiah")]
     assert truth_matrix(keywords, utterances, TW).tolist() == [[True, True, False], [False, True, False]]
     assert list(tone_twins(keywords, TW)) == [1]
+
+
+def test_a_pair_that_differs_only_in_written_tone_is_no_trial():
+    utterances = [Utterance(str(n), None, text, "s", "r") for n, text in enumerate(["tsi̍t ê", "tsi̍t-ē", "tsi̍t-pái"])]
+    assert left_out_matrix(read_keywords(["tsi̍t-ē"], TW), utterances, TW).tolist() == [[True, False, False]]

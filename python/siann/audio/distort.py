@@ -1,10 +1,13 @@
 """Other rooms, microphones and noises, drawn at random."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from siann.audio.source import SAMPLE_RATE
 
 _KNOTS_HZ = np.array([0, 100, 250, 500, 1000, 1700, 2600, 4000, 6000, 8000])
+TELEPHONE_HZ = (300, 3400)
 _TELEPHONE = ([0, 150, 320, 3300, 4000, 8000], [0, 0.05, 1, 1, 0, 0])
 
 
@@ -28,11 +31,33 @@ def distort(samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return np.clip(distorted / limit, -1, 1).astype(np.float32)
 
 
-def add_noise(samples: np.ndarray, snr_db: float, random: np.random.Generator) -> np.ndarray:
-    """Pink noise, `snr_db` below the recording's mean power."""
-    hz = np.fft.rfftfreq(_fast_length(len(samples)), 1 / SAMPLE_RATE)
-    noise = np.fft.irfft(_white(len(hz), random) / np.sqrt(np.maximum(hz, 50)))[: len(samples)]
-    return (samples + noise * (samples.std() / noise.std() * 10 ** (-snr_db / 20))).astype(np.float32)
+def add_noise(
+    samples: np.ndarray, snr_db: float, random: np.random.Generator, recordings: Sequence[np.ndarray] = ()
+) -> np.ndarray:
+    """One of the `recordings`, or else pink noise, `snr_db` below the samples' mean power."""
+    if recordings:
+        noise = _excerpt(recordings[int(random.integers(len(recordings)))], len(samples), random)
+    else:
+        hz = np.fft.rfftfreq(_fast_length(len(samples)), 1 / SAMPLE_RATE)
+        noise = np.fft.irfft(_white(len(hz), random) / np.sqrt(np.maximum(hz, 50)))[: len(samples)]
+    return (samples + noise * (samples.std() / (noise.std() + 1e-20) * 10 ** (-snr_db / 20))).astype(np.float32)
+
+
+def band_limited(samples: np.ndarray, low_hz: float, high_hz: float) -> np.ndarray:
+    size = _fast_length(len(samples) + SAMPLE_RATE // 10)
+    spectrum = np.fft.rfft(samples, size) * _band(np.fft.rfftfreq(size, 1 / SAMPLE_RATE), low_hz, high_hz)
+    return np.fft.irfft(spectrum, size)[: len(samples)].astype(np.float32)
+
+
+def _band(hz: np.ndarray, low_hz: float, high_hz: float, slope_hz: float = 150) -> np.ndarray:
+    """A filter's gains. They fall to nothing over `slope_hz` outside the band."""
+    return np.interp(hz, [low_hz - slope_hz, low_hz, high_hz, high_hz + slope_hz], [0, 1, 1, 0]).astype(np.float32)
+
+
+def _excerpt(recording: np.ndarray, length: int, random: np.random.Generator) -> np.ndarray:
+    """It goes round the recording's end, and holds some of its sound even if most of it is silence."""
+    loud = np.flatnonzero(np.abs(recording[::16]) >= 0.1 * np.abs(recording[::16]).max()) * 16
+    return recording.take(np.arange(length) + (random.choice(loud) - random.integers(length)), mode="wrap")
 
 
 def _fast_length(least: int) -> int:

@@ -105,6 +105,10 @@ class Language(ABC):
         """A keyword that says these terms, or nothing if none could."""
         return " ".join(map(min, terms))
 
+    def without_tone(self, spelling: str) -> str:
+        """Of a term."""
+        return re.sub(r"\d+(?=[ /]|$)", "", spelling) if self.inventory.tones else spelling
+
     def tone_twins(self, text: str) -> Iterator[str]:
         """A keyword with each tone in turn on its first syllable, beginning with the next."""
         return iter(())

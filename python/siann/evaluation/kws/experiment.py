@@ -1,6 +1,6 @@
 """The comparisons in a recipe's report: every method on the test split, then unseen speech, noise and tone."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +8,8 @@ import numpy as np
 
 from siann.acoustic.align import Aligner
 from siann.acoustic.aligned import AlignedWord
-from siann.audio.distort import add_noise
 from siann.audio.source import SAMPLE_RATE, read_audio
+from siann.evaluation.kws import conditions
 from siann.evaluation.kws.scoring import Searched, Trials, aligned_words, term_times
 from siann.files import read_json, write_json
 from siann.kaldi.data import Utterance, by_speaker, read_utterances, spread
@@ -25,7 +25,6 @@ from siann.text.words import Language
 from siann.training.kws.nbest import read_nbest
 from siann.training.kws.tone import finals
 from siann.training.kws.trials import commonest_words, tone_twins
-from siann.training.vary import seeded
 
 NOISE_SNRS = (20, 10)
 NOISY_UTTERANCES = 800
@@ -81,7 +80,7 @@ def run_experiment(
         }
 
     def measure(name: str, utterances: list[Utterance], searcher: Spotter, snr: int | None) -> list[np.ndarray]:
-        change = (lambda u, samples: add_noise(samples, snr, seeded(u.id, snr))) if snr else None
+        change = conditions.noise(snr) if snr else None
         searched, tones = search(aligner, utterances, [searcher], jobs, change=change)
         trials, speakers = Trials(searcher, utterances, searched), by_speaker(utterances)
         results["conditions"][name + (f", noise at {snr} dB" if snr else "")] = trials.figures()
@@ -108,7 +107,7 @@ def search(
     jobs: int,
     *,
     nbest: Mapping[str, list[np.ndarray]] | None = None,
-    change: Callable[[Utterance, np.ndarray], np.ndarray] | None = None,
+    change: conditions.Change | None = None,
 ) -> tuple[list[Searched], list[np.ndarray]]:
     """Also, with a tone head, the syllables' contours."""
 

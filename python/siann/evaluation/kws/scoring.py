@@ -17,7 +17,7 @@ from siann.kws.methods import THRESHOLD
 from siann.kws.spotter import Spotter
 from siann.text.words import Language
 from siann.training.kws.curve import Curve
-from siann.training.kws.trials import marked, occurrences
+from siann.training.kws.trials import left_out_matrix, marked, occurrences
 
 CURVE_POINTS = 120
 
@@ -64,6 +64,9 @@ class Trials:
         for index, hits in enumerate(self._hits):
             np.maximum.at(self.scores[:, index], hits["keyword"], np.where(hits["score"] > 0, hits["score"], -np.inf))
             self.accepted[hits["keyword"][hits["accepted"]], index] = True
+        self._left_out = left_out_matrix(spotter.keywords, utterances, spotter.language)
+        # The scores of the pairs that are trials.
+        self._counted = np.where(self._left_out, np.nan, self.scores)
 
     def figures(self, chosen: np.ndarray | None = None) -> dict[str, Any]:
         """Over all utterances, or over those whose indices are `chosen`."""
@@ -78,13 +81,14 @@ class Trials:
             Detection(keyword, index, start * FRAME_SECONDS, end * FRAME_SECONDS, score)
             for index in kept
             for keyword, start, end, score in self._hits[index][["keyword", "start", "end", "score"]].tolist()
+            if not self._left_out[keyword, index]
         )
         atwv, mtwv = term_weighted_values(detections, references, seconds, THRESHOLD)
-        matrices = (matrix[:, chosen] for matrix in (self.scores, self.truth, self.accepted))
+        matrices = (matrix[:, chosen] for matrix in (self._counted, self.truth, self.accepted & ~self._left_out))
         return {**summary(*matrices, seconds / 3600), "atwv": atwv, "mtwv": mtwv}  # type: ignore[call-arg, arg-type]
 
     def curve(self) -> dict[str, np.ndarray]:
-        curve = Curve(self.scores, self.truth)
+        curve = Curve(self._counted, self.truth)
         misses, alarms = curve.rates()
         wanted = np.concatenate(
             [np.searchsorted(alarms, np.geomspace(1e-5, 1, CURVE_POINTS)), np.flatnonzero(np.diff(misses)) + 1]
@@ -98,7 +102,7 @@ class Trials:
         }
 
     def by_keyword(self) -> list[dict[str, Any]]:
-        rows = zip(self._keywords, self.scores, self.truth, self.accepted, strict=True)
+        rows = zip(self._keywords, self._counted, self.truth, self.accepted & ~self._left_out, strict=True)
         return [
             {
                 "keyword": keyword.text,

@@ -2,22 +2,35 @@
 
 import numpy as np
 
+# Thresholds are read among the first false alarms, so every step is kept there.
+EXACT_FALSE_ALARMS = 50_000
+
 
 class Curve:
-    """Misses and false alarms at every threshold. A trial without a candidate scores minus infinity."""
+    """Misses and false alarms at every threshold. A trial without a candidate scores minus infinity.
+
+    A pair that is no trial scores NaN.
+    """
 
     def __init__(self, scores: np.ndarray, truth: np.ndarray) -> None:
-        order = np.argsort(-scores.ravel(), kind="stable")
-        ranked = scores.ravel()[order]
-        self._keywords, self._utterances, self._truth = len(scores), order % scores.shape[1], truth.ravel()[order]
-        self._steps = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
-        self.thresholds = np.append(np.inf, ranked[self._steps])
+        # Only a step that adds a hit, and the one before it, can change a figure. The false alarms between two such
+        # steps are counted together for each utterance, which keeps resampling quick for millions of trials.
+        is_trial = ~np.isnan(scores)
+        levels, ranks = np.unique(-scores[is_trial], return_inverse=True)
+        is_true, utterances = truth[is_trial], np.nonzero(is_trial)[1]
+        has_hit = np.bincount(ranks, is_true, len(levels)) > 0
+        is_kept = has_hit | np.append(has_hit[1:] | np.isinf(levels[1:]), True)
+        is_kept |= np.cumsum(np.bincount(ranks, ~is_true, len(levels))) <= EXACT_FALSE_ALARMS
+        steps = (np.cumsum(is_kept) - is_kept)[ranks]
+        cells, self._sizes = np.unique((2 * steps + is_true) * scores.shape[1] + utterances, return_counts=True)
+        self._cells, self._utterances = np.divmod(cells, scores.shape[1])
+        self._keywords, self.thresholds = len(scores), np.append(np.inf, -levels[is_kept])
 
     def counts(self, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Hits and false alarms at each threshold, with each utterance counted `weights` times."""
-        each = np.ones(len(self._truth)) if weights is None else weights[self._utterances]
-        hits = np.append(0, np.cumsum(each * self._truth)[self._steps])
-        return hits, np.append(0, np.cumsum(each)[self._steps]) - hits
+        each = self._sizes if weights is None else self._sizes * weights[self._utterances]
+        added = np.bincount(self._cells + 2, each, 2 * len(self.thresholds))
+        return np.cumsum(added[1::2]), np.cumsum(added[::2])
 
     def rates(self, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         hits, alarms = self.counts(weights)

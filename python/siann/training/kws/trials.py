@@ -17,19 +17,23 @@ SYLLABLES_IN_A_PHRASE, WORDS_IN_A_PHRASE = (1, *[2] * 11, *[3] * 5, 4, 4), (1, 1
 
 
 def occurrences(
-    keywords: Sequence[Keyword], utterances: Sequence[Utterance], language: Language
+    keywords: Sequence[Keyword], utterances: Sequence[Utterance], language: Language, *, any_tone: bool = False
 ) -> dict[tuple[int, int], list[tuple[int, int]]]:
     """For each (keyword, utterance) that is positive: the first and last term of each occurrence."""
+
+    def compared(terms: list[set[str]]) -> list[set[str]]:
+        return [set(map(language.without_tone, term)) for term in terms] if any_tone else terms
+
     by_first_term = defaultdict(list)
     for number, keyword in enumerate(keywords):
         for reading in keyword.readings:
             # Phones alone cannot be found in a transcript; the word that they stand for can.
-            for wanted in language.keyword_terms(reading) or [language.terms(keyword.text)]:
+            for wanted in map(compared, language.keyword_terms(reading) or [language.terms(keyword.text)]):
                 for spelling in wanted[0] if wanted else ():
                     by_first_term[spelling].append((number, wanted))
     found = defaultdict(set)
     for index, utterance in enumerate(utterances):
-        spoken = transcript_terms(utterance, language)
+        spoken = compared(transcript_terms(utterance, language))
         for first, spellings in enumerate(spoken):
             for number, wanted in (entry for spelling in spellings for entry in by_first_term.get(spelling, ())):
                 there = spoken[first : first + len(wanted)]
@@ -40,6 +44,15 @@ def occurrences(
 
 def truth_matrix(keywords: Sequence[Keyword], utterances: Sequence[Utterance], language: Language) -> np.ndarray:
     return marked(occurrences(keywords, utterances, language), (len(keywords), len(utterances)))
+
+
+def left_out_matrix(keywords: Sequence[Keyword], utterances: Sequence[Utterance], language: Language) -> np.ndarray:
+    """The pairs that are no trial, as they differ only in written tone. After sandhi they may well sound alike."""
+    shape = (len(keywords), len(utterances))
+    if not language.inventory.tones:
+        return np.zeros(shape, bool)
+    alike = marked(occurrences(keywords, utterances, language, any_tone=True), shape)
+    return alike & ~truth_matrix(keywords, utterances, language)
 
 
 def marked(trials: Iterable[tuple[int, int]], shape: tuple[int, int]) -> np.ndarray:

@@ -65,7 +65,7 @@ def _frame_layout(classes: Sequence[str]) -> np.dtype:
 class Examples:
     def __init__(self, folder: Path) -> None:
         self.info = read_description(folder)
-        layouts = (np.dtype("i2"), np.dtype("i8"), _frame_layout(self.info.classes), CUT)
+        layouts: list[np.dtype] = [np.dtype("i2"), np.dtype("i8"), _frame_layout(self.info.classes), CUT]
         self.audio, self.pulses, self.frames, self.cuts = (
             np.asarray(np.memmap(folder / name, layout, "r")) for name, layout in zip(FILES, layouts, strict=True)
         )
