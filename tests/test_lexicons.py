@@ -70,6 +70,8 @@ def test_text_without_spaces_is_cut_into_the_lexicons_words(tmp_path, text, word
         "word,phones\n" + "".join(line.replace(" ", ",", 1) + "\n" for line in STRESSED.splitlines()) + ",\n",
         "".join('"{}";"{}"\n'.format(*line.split(" ", 1)) for line in STRESSED.splitlines()),
         "".join(line.replace(" ", "\t0.9\t0.1\t1.0\t1.0\t", 1) + "\n" for line in STRESSED.splitlines()),
+        "My words,,\nPhones,Note,Word\n"
+        + "".join("{1},x,{0}\n".format(*e.split(" ", 1)) for e in STRESSED.splitlines()),
         ";;; a comment\n" + STRESSED.replace("casa", "casa(1)"),
     ],
 )

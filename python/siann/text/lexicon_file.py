@@ -3,12 +3,16 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from siann.errors import Problem, SiannError, raise_problems
 from siann.files import StrPath, read_lines
+from siann.tables import read_columns
 
-_HEADING = re.compile(r"(?i)(words?|spelling|entry) (phone(me)?s?|pronunciations?|transcription)")
+COLUMNS = {"word": ("words?", "spelling", "entry"), "phones": ("phone(me)?s?", "pronunciations?", "transcription")}
+MAX_TITLE_LINES = 20
 _PROBABILITY = re.compile(r"\d+\.\d+")
 
 
@@ -21,15 +25,13 @@ class Line(NamedTuple):
 
 def read_lexicon_file(path: StrPath) -> list[Line]:
     """A word may end in CMUdict's `(2)`, and be followed by Kaldi's or Montreal Forced Aligner's probabilities."""
-    texts = [(where, text) for where, text in read_lines(path) if not text.startswith((";;;", "# "))]
-    delimiter = next((mark for mark in "\t,;" if 2 * sum(mark in text[1:] for _, text in texts) > len(texts)), "")
-    lines: list[Line] = []
-    problems = []
-    for where, text in texts:
-        if delimiter and (delimiter != "\t" or text[0] == text[-1] == '"'):
-            text = " ".join(next(csv.reader([text], delimiter=delimiter)))
-        fields = unicodedata.normalize("NFC", text).split()
-        if not fields or (not lines and _HEADING.fullmatch(" ".join(fields))):
+    lines, problems = [], []
+    for where, cells in _rows(path):
+        fields = unicodedata.normalize("NFC", " ".join(cells)).split()
+        if not fields:
+            continue
+        if len(cells) > 1 and len(cells[0].split()) != 1:
+            problems.append(Problem(where, f"'{cells[0]}' is not one word; write one, or join them with _"))
             continue
         word, numbers = re.sub(r"(?<=.)\(\d+\)$", "", fields.pop(0)), []
         while fields and _PROBABILITY.fullmatch(fields[0]):
@@ -41,3 +43,25 @@ def read_lexicon_file(path: StrPath) -> list[Line]:
     if not lines:
         raise SiannError(f"{path}: holds no entry; write a word and then its phones on each line")
     return lines
+
+
+def _rows(path: StrPath) -> Iterator[tuple[str, list[str]]]:
+    """Each line's place and cells. Under a heading, they are the word's and the phones'."""
+    texts = [(where, text) for where, text in read_lines(path) if not text.startswith((";;;", "# "))]
+    delimiter = next((mark for mark in "\t,;" if 2 * sum(mark in text[1:] for _, text in texts) > len(texts)), "")
+    headings = [number for number, (_, text) in enumerate(texts[:MAX_TITLE_LINES]) if _is_heading(text)]
+    if headings and delimiter:
+        table = read_columns(Path(path), COLUMNS, COLUMNS, lambda _: False)
+        raise_problems(table.problems)
+        table.note_other_columns()
+        yield from ((where, [row["word"], row["phones"]]) for where, row in table.rows)
+        return
+    for where, text in texts[headings[0] + 1 :] if headings else texts:
+        # Between tabs, a quotation mark is more likely X-SAMPA's than a spreadsheet's.
+        is_csv = delimiter and (delimiter != "\t" or text[0] == text[-1] == '"')
+        yield where, next(csv.reader([text], delimiter=delimiter)) if is_csv else [text]
+
+
+def _is_heading(text: str) -> bool:
+    names = re.findall(r"\w+", text.lower())
+    return all(any(re.fullmatch("|".join(patterns), name) for name in names) for patterns in COLUMNS.values())
