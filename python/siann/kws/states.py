@@ -11,8 +11,6 @@ from siann.acoustic.viterbi import Graph, GraphBuilder, best_path, score_segment
 from siann.compiling import kernel
 from siann.text.words import Pronunciation, phones_of
 
-# Search and verification weigh the acoustics twice as much as alignment does.
-SCALE = 2.0
 # No one frame may count against a keyword for more than this.
 WORST_FRAME = -12.0
 LOOP_BEAM = 12.0
@@ -28,7 +26,8 @@ class PhoneStates:
 
     def __init__(self, model: AcousticModel) -> None:
         self.inventory, self.pause = model.inventory, len(model.inventory.phones)
-        self._hmm, self._phones, self._scale = model.hmm, model.phones, SCALE * model.scoring.scale
+        self._hmm, self._phones = model.hmm, model.phones
+        self._scale = model.scoring.search_weight * model.scoring.scale
         self._needs_left, _, self._needs_right = self._hmm.context(1, 0, 1)
         self._sets: dict[tuple[int, ...], int] = {}
         pdfs = self._pdfs_of_states()

@@ -13,6 +13,8 @@ class Scoring:
     filler_cost: float
     # In a gap, a pause's loss counts this many times, so that it does not pass for a filler.
     pause_weight: float
+    # Keyword search and verification weigh the log-likelihoods this many times as much as alignment does.
+    search_weight: float = 2.0
     # The frames before and after that one frame's scores may depend on.
     context: tuple[int, int]
     # The tones or degrees of stress that it also gives posteriors of.
