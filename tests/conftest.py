@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from helpers import ROOT, run, say_english, say_taiwanese
+from helpers import ROOT, run, say_english, say_taiwanese, write
 from hypothesis import settings
 from siann.audio.source import wav_bytes
 
@@ -45,6 +45,17 @@ def stress_demo(demo):
 @pytest.fixture(scope="session")
 def kws_demo(demo):
     return demo / "egs/kws_tw"
+
+
+@pytest.fixture(scope="session")
+def part_of_demo(stress_demo, tmp_path_factory):
+    """A smaller corpus, cut from the English one."""
+    folder = tmp_path_factory.mktemp("corpus")
+    for split, step in (("train", 6), ("dev", 2), ("test", 2)):
+        for name in ("wav.scp", "text", "utt2spk"):
+            lines = (stress_demo / "data/demo" / split / name).read_text().splitlines(keepends=True)
+            write(folder / split / name, "".join(lines[::step]).replace(" data/", f" {stress_demo}/data/"))
+    return folder
 
 
 @pytest.fixture(scope="session")

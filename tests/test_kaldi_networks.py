@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import run, write
+from helpers import run, table, write
 from kaldi_answers import frame_agreement, read_archive
-from siann import Aligner, SiannError
+from siann import Aligner, SiannError, Spotter
 from siann.acoustic import nnet3
 from siann.acoustic.model import AcousticModel
 from siann.audio.source import read_audio
@@ -201,3 +201,20 @@ def test_an_extractor_is_told_from_others_by_its_id(kaldi_networks, models, tmp_
     moved = (recipe / "exp/nnet3/extractor").rename(tmp_path / "elsewhere")
     imported(source, tmp_path / "given", "--ivector-extractor", moved)
     assert Path(tmp_path, "given/model.json").read_text() == (models["chain"] / "model.json").read_text()
+
+
+@pytest.mark.parametrize("kind", ["chain", "nnet3"])
+def test_a_calibrated_network_spots_keywords_in_files_and_streams(models, part_of_demo, tmp_path, kind):
+    model, keywords = tmp_path / "spotter", ["garden", "doctor", "introduce", "window"]
+    run("siann", "calibrate", "--nj", 2, "--model", models[kind], "--data", part_of_demo / "dev", model)
+    listed, utterances = write(tmp_path / "list.txt", "\n".join(keywords)), read_utterances(part_of_demo / "test")
+    rows = table(run("siann", "spot", "--model", model, "--keywords", listed, "--data", part_of_demo / "test").stdout)
+    found = {(row["utt"], row["keyword"]) for row in rows}
+    said = {(u.id, word) for u in utterances for word in u.text.lower().split() if word in keywords}
+    assert len(found & said) >= 0.7 * len(said) > 0 and len(found - said) <= 1
+
+    best = max(rows, key=lambda row: float(row["score"]))
+    samples = read_audio(next(u.source for u in utterances if u.id == best["utt"]))
+    stream = Spotter([best["keyword"]], model).stream()
+    (hit,) = [hit for chunk in np.array_split(samples, 20) for hit in stream.feed(chunk)] + stream.finish()
+    assert hit.start == pytest.approx(float(best["start"]), abs=0.1)

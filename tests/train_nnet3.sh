@@ -90,7 +90,8 @@ TOPOLOGY
       "ark:select-feats 0-12 ark:input.ark ark:- | subsample-feats --n=3 ark:- ark:- |" ark:- stats
   cluster-phones "${context[@]}" --pdf-class-list=0 stats "$lang/phones/sets.int" questions
   compile-questions "${context[@]}" "$topo" questions compiled_questions
-  build-tree "${context[@]}" --max-leaves="$leaves" stats "$lang/phones/roots.int" compiled_questions "$topo" "$tree/tree"
+  build-tree "${context[@]}" --max-leaves="$leaves" --thresh=10 --cluster-thresh=0 \
+    stats "$lang/phones/roots.int" compiled_questions "$topo" "$tree/tree"
   gmm-init-model "$tree/tree" stats "$topo" "$tree/final.mdl"
   cp "$lang/phones.txt" "$tree"
 }
@@ -151,7 +152,7 @@ train_chain() {
 train_nnet3() {
   local dir=exp/nnet3/rnn1a
   build_features "ark:paste-feats --length-tolerance=2 ark:base.ark ark:pitch.ark ark:- |"
-  mkdir -p "$dir/egs/info"
+  mkdir -p "$dir"
   echo "--norm-means=true --norm-vars=false" >"$dir/cmvn_opts"
   apply-cmvn --utt2spk="ark:$data/utt2spk" ark:cmvn.ark ark:feats.ark ark:input.ark
   cp "$gmm/tree" "$lang/phones.txt" "$dir"
@@ -164,17 +165,18 @@ train_nnet3() {
     unit rnn rnn.affine Tanh
     output output rnn log-softmax
   } | nnet3-init - 0.raw
-  # The network's own context is 2 and 5. The rest is for the recurrence to settle.
-  echo 11 >"$dir/egs/info/left_context"
-  echo 5 >"$dir/egs/info/right_context"
   ali-to-pdf "$gmm/final.mdl" "$alignments" ark:pdfs.ark
+  # The network's own context is 2 and 5. The rest is for the recurrence to settle.
   nnet3-get-egs --num-pdfs="$pdfs" --left-context=11 --right-context=5 --num-frames=30 ark:input.ark \
     "ark:ali-to-post ark:pdfs.ark ark:- |" ark:egs
   for ((epoch = 0; epoch < (epochs + 1) / 2; epoch++)); do
     nnet3-shuffle-egs --srand=$epoch ark:egs ark:- | nnet3-merge-egs --minibatch-size=16 ark:- ark:- |
       nnet3-train --use-gpu=no "nnet3-copy --learning-rate=$((3000 / (1 + epoch)))e-6 $epoch.raw - |" ark:- $((epoch + 1)).raw
   done
-  analyze-counts --binary=false --counts-dim="$pdfs" ark:pdfs.ark counts
+  # As in stock recipes, the priors are the network's mean posteriors.
+  nnet3-subset-egs --n=2000 ark:egs ark:- | nnet3-merge-egs ark:- ark:- |
+    nnet3-compute-from-egs --use-gpu=no --apply-exp=true "$epoch.raw" ark:- ark:- | matrix-sum-rows ark:- ark:- |
+    vector-sum ark:- counts
   nnet3-am-init "$gmm/final.mdl" "$epoch.raw" - | nnet3-am-adjust-priors - counts "$dir/final.mdl"
 }
 

@@ -153,7 +153,9 @@ def read_hmm(model_dir: Path, phones_path: Path, silence: str = "") -> Hmm:
     tree = _parse_tree(token for token in tokens if token not in "({})[")
     step = frame_subsampling_factor(model_dir)
     hmm = Hmm(phones, symbols.get(silence, 1), int(width), int(centre), tree, topology, transitions, step)
-    return replace(hmm, self_loop_scale=1.0) if hmm.is_chain else hmm
+    # A chain model's arcs all have the same probability, so they decide nothing in Kaldi. Here they would only make
+    # every frame of the text dearer than a frame of a gap.
+    return replace(hmm, self_loop_scale=0.0) if hmm.is_chain else hmm
 
 
 def frame_subsampling_factor(model_dir: Path) -> int:

@@ -39,12 +39,17 @@ def read_nnet3(source: Path, hmm: Hmm, extractor: Path | None) -> tuple[Nnet3, i
     offsets = [int(offset) for offset in re.findall(r"IfDefined\(Offset\([^,()]+, *(-?\d+)", nodes)]
     before, after = (RECURRENT_FRAMES * any(offset * sign > 0 for offset in offsets) for sign in (-1, 1))
     cmvn, online_cmvn = _normalisation(source)
-    # A chain model's outputs are on the scale of its transitions, and each is held for `step` frames.
-    scale = 1 / step if hmm.is_chain else 0.1
+    # The scales are Kaldi's; each output is held for `step` frames. The rest was set on development speech, with
+    # models of 100 to 1,200 pdfs: the best of more pdfs lies further above the right one.
+    if hmm.is_chain:
+        scale, search_weight, filler_cost = 1 / step, 6.0, 0.07 * math.log(hmm.pdf_count)
+    else:
+        scale, search_weight, filler_cost = 0.1, 8.0, 0.047 * math.log(hmm.pdf_count)
     nnet = Nnet3(
         scale=scale,
-        filler_cost=0.1 * math.log(hmm.pdf_count),
-        pause_weight=1.0,
+        filler_cost=filler_cost,
+        pause_weight=1.5,
+        search_weight=search_weight,
         context=(info["left-context"] + before, info["right-context"] + after),
         model=Attachment("final.mdl", model),
         frame_subsampling_factor=step,
