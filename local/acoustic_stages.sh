@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154,SC2034  # The recipe sets the options, and uses what is set here.
-# Stages 0 to 5, which both recipes share: from a corpus to a GMM and a network, each as a model folder.
+# Stages 0 to 5, which both recipes share: from a corpus to a Kaldi model and a network, each as a model folder.
 
 stage_files+=("${BASH_SOURCE[0]}")  # --help lists the stages from it.
 
@@ -11,7 +11,8 @@ shared_stages() {
     --options "unknown-word=$unknown_word" --writes "$data"/lang/{words.txt,phones.txt,L.fst,topo}
   stage 2 features "Compute MFCCs and CMVN" --after 0 --reads "$mfcc_config" "$pitch_config" \
     --options "pitch=$pitch" --writes "$data"/{train,dev,test}/{feats.scp,cmvn.scp,utt2dur}
-  stage 3 gmm "Train the GMM-HMMs" --after 0 1 2 --reads "$gmm" --writes "$exp/kaldi/final"
+  stage 3 gmm "Train the GMM-HMMs" --after 0 1 2 --reads "$gmm" "$fbank_config" "$plp_config" "$online_pitch_config" \
+    "$pitch_postprocess_config" "$ivector_extractor" --writes "$exp/kaldi/final"
   stage 4 align "Align to CTM and TextGrid" --after 3 --writes "$exp"/ali/{train,dev,test}/{words,phones}.ctm
   stage 5 network "Train the network" --after 4 --reads "${share_with:+$share_with/network/examples/examples.json}" \
     "${network:+$network/network/training}" --options "epochs=$epochs" --writes "$exp/network/examples/examples.json"
@@ -26,17 +27,31 @@ start_recipe() {
   choose_dispatchers
   . utils/stages.sh
   settle_options "$caller"
-  [[ -z $gmm || -n $lang ]] || die "--gmm needs --lang, the lang directory that the model was trained with"
+  describe_kaldi_model
 
   data=data/$name exp=exp/$name dictionary=${lang:-$dict}
   mfcc_config=${mfcc_config:-conf/mfcc.conf}
   splits=(train dev test)
-  systems=(gmm)
+  systems=("$kaldi_system")
   if [[ $epochs -gt 0 || -n $network ]]; then systems+=(network); fi
   final=${systems[${#systems[@]} - 1]}
   # A keyword swap is quick, and changes nothing if it fails, so checking it first would only double its time.
   if [[ $stage -lt 9 || $language == en ]]; then check_options; fi
   . local/stages.sh
+}
+
+# Sets kaldi_system, the name of the Kaldi model's results, and the options that say how --gmm is imported.
+describe_kaldi_model() {
+  local setting
+  kaldi_system=gmm import_options=()
+  [[ -z $gmm || -n $lang ]] || die "--gmm needs --lang, the lang directory that the model was trained with"
+  if [ -n "$gmm" ] && grep -qsaF '<Nnet3>' "$gmm/final.mdl"; then kaldi_system=nnet3; fi
+  for setting in {mfcc,pitch,fbank,plp,online_pitch,pitch_postprocess}_config ivector_extractor; do
+    [ -n "${!setting}" ] || continue
+    import_options+=("--${setting//_/-}=${!setting}")
+    [[ -n $gmm || $setting == @(mfcc|pitch)_config ]] ||
+      die "--${setting//_/-} describes a model that is given by --gmm; give one, or clear this with --${setting//_/-} \"\""
+  done
 }
 
 # Adds the remembered options to the given ones, and makes their paths absolute. Sets name, and command for the report.
@@ -67,12 +82,13 @@ check_options() {
       "${words[0]}" --test-only "${words[@]:1}" JOB=1:1 test.log true || die "$setting is '${!setting}'; correct cmd.sh"
     fi
   done
-  for setting in keywords feature_set dict unknown_word lang prosody gmm mfcc_config pitch pitch_config alignments \
-    lattices share_with network; do
+  for setting in keywords feature_set dict unknown_word lang prosody pitch alignments lattices share_with network; do
     if [ -n "${!setting:-}" ]; then given+=("--${setting//_/-}=${!setting}"); fi
   done
   if [[ $stage -gt 0 && -f $data/train/wav.scp ]]; then given+=("--prepared=$data/train"); fi
-  siann-recipe check-options "${given[@]}" -- "$job" "$language" "$method"
+  # After stage 3, a run has its own copy of the model.
+  if [[ -n $gmm && $stage -le 3 ]]; then given+=("--gmm=$gmm"); fi
+  siann-recipe check-options "${given[@]}" "${import_options[@]}" --stage-mfcc-config "$mfcc_config" -- "$job" "$language" "$method"
 }
 
 # Runs a Python stage whose workers share one model, as one job that must fit on one machine.
@@ -138,7 +154,8 @@ stage_gmm() {
   if [ "$(wc -l <"$data/train/text")" -lt 500 ]; then gmm_size=(--leaves 300 --gaussians 1500 --mono-utterances 150); fi
   if [ -n "$gmm" ]; then
     trained=$exp/kaldi/own_ali
-    steps/align.sh --nj "$nj" --cmd "$train_cmd" "$data/train" "$data/lang" "$gmm" "$trained"
+    import_model "${import_options[@]}" "$gmm" "$exp/kaldi/imported"
+    align_split train "$gmm" "$trained"
   else
     steps/train_gmm.sh --nj "$nj" --cmd "$train_cmd" --context "$context" --sat "$sat" "${gmm_size[@]}" \
       "$data/train" "$data/lang" "$exp/kaldi"
@@ -148,25 +165,45 @@ stage_gmm() {
 }
 
 stage_align() {
-  local split aligned reading=(--language "$language")
+  local split aligned
   for split in "${splits[@]}"; do
     aligned=$exp/kaldi/final
     if [ "$split" != train ]; then
       aligned=$exp/ali/$split/kaldi
-      steps/align.sh --nj "$nj" --cmd "$train_cmd" "$data/$split" "$data/lang" "$exp/kaldi/final" "$aligned"
+      align_split "$split" "$exp/kaldi/final" "$aligned"
     fi
     steps/export_alignments.sh --cmd "$train_cmd" "$data/$split" "$data/lang" "$aligned" "$exp/ali/$split"
   done
+  if [ -d "$exp/kaldi/imported" ]; then
+    siann-recipe copy-model "$exp/kaldi/imported" "$exp/$kaldi_system/acoustic"
+  else
+    import_model --mfcc-config "$exp/mfcc/train/mfcc.conf" "$exp/kaldi/final" "$exp/gmm/acoustic"
+  fi
+}
+
+# Usage: import_model [OPTION...] MODEL_DIR MODEL_FOLDER
+import_model() {
+  local reading=(--language "$language")
   if [ -n "$dictionary" ]; then reading=(${prosody:+--prosody "$prosody"}); fi
-  siann import "${reading[@]}" --lang "$data/lang" --mfcc-config "$exp/mfcc/train/mfcc.conf" \
-    "$exp/kaldi/final" "$exp/gmm/acoustic"
+  siann import "${reading[@]}" --lang "$data/lang" "$@"
+}
+
+# A model that takes other features than stage 2's gets its own, from the audio. Usage: align_split SPLIT MODEL_DIR DIR
+align_split() {
+  local imported=$exp/kaldi/imported takes_mfccs=true
+  if [ -d "$imported" ]; then takes_mfccs=$(siann-recipe takes-features "$imported" "$exp/mfcc/train"); fi
+  if $takes_mfccs; then
+    steps/align.sh --nj "$nj" --cmd "$train_cmd" "$data/$1" "$data/lang" "$2" "$3"
+  else
+    steps/align_mapped.sh --nj "$nj" --cmd "$train_cmd" "$data/$1" "$data/lang" "$2" "$imported" "$3"
+  fi
 }
 
 stage_network() {
   steps/prepare_network.sh --cmd "$train_cmd" --lexicon "${lexicon:+$(linked lexicon "$lexicon")}" \
-    --labels "$data/labels.tsv" --model "$exp/gmm/acoustic" \
+    --labels "$data/labels.tsv" --model "$exp/$kaldi_system/acoustic" \
     "$data/train" "$data/lang" "$exp/kaldi/final" "$exp/ali/train" "$exp/network/examples"
-  if [ "$final" = gmm ]; then
+  if [ "$final" != network ]; then
     echo "  --epochs is 0, so no network is trained; the examples are there for --share-with" >&2
     return
   elif [ -z "$network" ]; then
@@ -176,6 +213,6 @@ stage_network() {
       --checkpoint ".recipe/$exp/network/training/.checkpoint.pt" "$exp/network/training" "$exp/network/examples" \
       ${share_with:+"$(linked shared_examples "$share_with/network/examples")"}
   fi
-  siann-recipe import-network "${network:-$exp}/network/training" "$exp/network/examples" "$exp/gmm/acoustic" \
-    "$exp/network/acoustic"
+  siann-recipe import-network "${network:-$exp}/network/training" "$exp/network/examples" \
+    "$exp/$kaldi_system/acoustic" "$exp/network/acoustic"
 }

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Decodes free-phone lattices, lat.N.gz. MODEL_FOLDER gives the log-likelihoods, from a GMM or a network; HMM_DIR has
+# Decodes free-phone lattices, lat.N.gz. MODEL_FOLDER gives the log-likelihoods, from any kind of model; HMM_DIR has
 # the matching final.mdl.
 # Usage: steps/decode_phones.sh [options] GRAPH_DIR HMM_DIR MODEL_FOLDER DATA DIR
 #  e.g.: steps/decode_phones.sh exp/lda/graph exp/lda exp/gmm/acoustic data/test exp/lda/decode_test
 set -euo pipefail
 nj=2
 cmd=run.py
-acoustic_scale=0.2  # 1.0 suits a network
+acoustic_scale=0.2  # 1.0 suits our network and a chain model
 beam=11.0
 lattice_beam=4.0
 max_active=2000

@@ -18,8 +18,9 @@ read -ra penalty_list <<<"$penalties"
 [ -f "$lattices/num_jobs" ] || die "$lattices holds no finished lattices; it needs lat.N.gz and num_jobs"
 keep_apart "$dir" "$hmm"
 lists=("${penalty_list[@]/#/nbest_}")
-outputs "$dir" "${lists[@]/%/_JOB}" phones.txt error_rates.json failed.txt
+outputs "$dir" "${lists[@]/%/_JOB}" phones.txt frame_subsampling_factor error_rates.json failed.txt
 cp "$hmm/phones.txt" "$dir"
+if [ -f "$hmm/frame_subsampling_factor" ]; then cp "$hmm/frame_subsampling_factor" "$dir"; fi
 for penalty in "${penalty_list[@]}"; do
   $cmd JOB=1:"$(cat "$lattices/num_jobs")" "$dir/log/nbest.JOB.log" \
     lattice-add-penalty --word-ins-penalty="$penalty" "ark:gunzip -c $lattices/lat.JOB.gz |" ark:- \| \

@@ -18,10 +18,19 @@ outputs "$dir" phones.txt tree final.mdl states.ark {audio,pulses,frames,units}.
 make_scratch "$dir"
 cp "$lang/phones.txt" "$dir"
 parts=$(seq -f "$source/ali.%g.gz" -s ' ' "$(cat "$source/num_jobs")")
+alignments="ark:gunzip -c $parts |" topology=$lang/topo
+convert=(convert-ali "$source/final.mdl" "$scratch/final.mdl" "$scratch/tree" "$alignments" "ark:$scratch/ali.ark")
+if [ -f "$source/frame_subsampling_factor" ]; then
+  # A chain model says where each phone is, but has no states within it.
+  topology=$scratch/topo
+  siann-recipe write-topology "$lang" "$topology"
+  convert=(ali-to-phones --write-lengths "$source/final.mdl" "$alignments" "ark,t:-" \|
+    siann-recipe share-among-states "$source" "$scratch" "$lang" \> "$scratch/ali.ark")
+fi
 $cmd "$dir/log/states.log" \
-  gmm-init-mono --shared-phones="$lang/phones/sets.int" "$lang/topo" 1 "$scratch/flat.mdl" "$dir/tree" \&\& \
-  convert-ali "$source/final.mdl" "$scratch/flat.mdl" "$dir/tree" "ark:gunzip -c $parts |" "ark:$scratch/ali.ark" \&\& \
-  train-transitions "$scratch/flat.mdl" "ark:$scratch/ali.ark" "$dir/final.mdl" \&\& \
+  gmm-init-mono --shared-phones="$lang/phones/sets.int" "$topology" 1 "$scratch/final.mdl" "$scratch/tree" \&\& \
+  "${convert[@]}" \&\& cp "$scratch/tree" "$dir" \&\& \
+  train-transitions "$scratch/final.mdl" "ark:$scratch/ali.ark" "$dir/final.mdl" \&\& \
   ali-to-pdf "$dir/final.mdl" "ark:$scratch/ali.ark" "ark:$dir/states.ark"
 $cmd "$dir/log/examples.log" siann-recipe write-examples ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} \
   "$model" "$data" "$ctm" "$dir"

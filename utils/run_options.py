@@ -21,8 +21,9 @@ PER_CALL = ("name", "stage", "stop-stage", "nj", "reuse-options")
 DOWNLOADED = ("speechocean762", "tw_placenames")
 LIST_DEFAULT = "()"
 # A new value of the first would have no effect, or a wrong one, beside a remembered value of the others.
-DISPLACES = {"dict": ["lang", "gmm", "lattices"], "lang": ["dict"], "epochs": ["network"], "share-with": ["network"]}
-DISPLACES |= {"network": ["share-with"]}
+OF_GMM = ["fbank-config", "plp-config", "online-pitch-config", "pitch-postprocess-config", "ivector-extractor"]
+DISPLACES = {"dict": ["lang", "gmm", "lattices", *OF_GMM], "lang": ["dict"], "epochs": ["network"]}
+DISPLACES |= {"share-with": ["network"], "network": ["share-with"]}
 # These may name the run's own results, such as a lexicon or a keyword list that was saved there.
 MAY_LIE_IN_RUN = ("keywords", "labels", "lexicon", "lattices", "mfcc-config", "pitch-config", "share-with", "network")
 

@@ -9,7 +9,7 @@ recipe=$(dirname "$(realpath "$0")")
 . "$recipe/../../local/recipe_options.sh"
 method=default     # what the model folder applies unless told otherwise; docs/methods.md lists the methods
 feature_set=       # one set for the thesis's two stages, such as medianP+D, in place of the whole grid
-compare_gmm=false  # report the GMM beside the network, which takes about five minutes more
+compare_gmm=false  # report the GMM, or --gmm, beside the network, which takes about five minutes more
 labels=            # your own stress labels: a table of utt, word_index and stress
 lexicon=           # entries in CMUdict's form, which replace CMUdict's
 path_options+=(labels lexicon)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154  # run.sh sets the options.
-# The stages that only this recipe has. Those that loop over `systems` put the GMM beside the network.
+# The stages that only this recipe has. Those that loop over `systems` put the Kaldi model beside the network.
 
 [[ -z $lattices || -n $gmm ]] || die "--lattices needs --gmm, the model that they were decoded with"
 
@@ -15,15 +15,23 @@ benchmark_list() {
 }
 
 stage_lattices() {
-  local split hmm scale decoded
+  local split hmm scale self_loop_scale given decoded
   utils/prepare_phone_lang.sh --bigram "$exp/ali/train/phones.ctm" "$data/lang" "$exp/phone_lang"
   for system in "${systems[@]}"; do
-    hmm=$exp/kaldi/final scale=0.2
-    if [ "$system" = network ]; then hmm=$exp/network/examples scale=1.0; fi
-    if [[ -z $lattices || $system != gmm ]]; then steps/make_graph.sh --cmd "$train_cmd" "$exp/phone_lang" "$hmm" "$exp/$system/graph"; fi
+    hmm=$exp/kaldi/final scale=0.2 self_loop_scale=0.1 given=$lattices
+    if [ "$system" = network ]; then
+      hmm=$exp/network/examples scale=1.0 given=
+    elif [ -f "$hmm/frame_subsampling_factor" ]; then
+      scale=1.0 self_loop_scale=1.0
+      # Stock recipes write a chain model's lattices with --post-decode-acwt 10.
+      if [ -n "$given" ]; then scale=0.1; fi
+    fi
+    if [ -z "$given" ]; then
+      steps/make_graph.sh --cmd "$train_cmd" --self-loop-scale "$self_loop_scale" "$exp/phone_lang" "$hmm" "$exp/$system/graph"
+    fi
     for split in dev test; do
       decoded=$exp/$system/decode_$split
-      if [[ -n $lattices && $system == gmm ]]; then
+      if [ -n "$given" ]; then
         decoded=$(linked lattices "$lattices")/$split
       else
         steps/decode_phones.sh --nj "$nj" --cmd "$decode_cmd" --acoustic-scale "$scale" \
@@ -38,7 +46,7 @@ stage_lattices() {
 stage_verifiers() {
   local aligned=$exp/ali
   if [ -n "$alignments" ]; then aligned=$(linked alignments "$alignments"); fi
-  python_job tone fit-tone "$exp/gmm/acoustic" "$data" "$aligned" "$exp/tone"
+  python_job tone fit-tone "$exp/$kaldi_system/acoustic" "$data" "$aligned" "$exp/tone"
   for system in "${systems[@]}"; do
     python_job "fit_$system" fit-keywords --tone "$exp/tone" --nbest "$exp/$system/nbest_dev" \
       "$exp/$system/acoustic" "$data/dev" "$exp/$system/model"

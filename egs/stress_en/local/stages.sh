@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154  # run.sh sets the options.
-# The stages that only this recipe has. Those that loop over `systems` put the GMM beside the network.
+# The stages that only this recipe has. Those that loop over `systems` put the Kaldi model beside the network.
 
 if ! $compare_gmm; then systems=("$final"); fi
 

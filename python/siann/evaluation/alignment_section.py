@@ -13,4 +13,6 @@ def alignment_section(exp: Path) -> Section:
         (split, count["utterances"], count["aligned"], f"{100 * count['aligned'] / count['utterances']:.2f}")
         for split, count in counts.items()
     ]
-    return Section("Alignment", "By Kaldi, with the last GMM.", ("split", "utterances", "aligned", "%"), rows)
+    return Section(
+        "Alignment", "By Kaldi, with the last GMM or the imported model.", ("split", "utterances", "aligned", "%"), rows
+    )

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from siann.audio.windows import FRAME_SECONDS
 from siann.errors import Problem, SiannError, raise_problems, some_of
 from siann.files import read_lines
 from siann.folders import list_files
@@ -42,16 +41,19 @@ class Tiers(NamedTuple):
     phones: list[Interval]
 
 
-def read_kaldi_words(folder: Path, lang: Path, utterances: Sequence[Utterance]) -> dict[str, Tiers]:
-    """What nbest-to-prons wrote, by utterance, with times in the recording. Pauses are in `phones` only."""
+def read_kaldi_words(folder: Path, lang: Path, utterances: Sequence[Utterance], shift: float) -> dict[str, Tiers]:
+    """What nbest-to-prons wrote, by utterance, with times in the recording. Pauses are in `phones` only.
+
+    `shift` is the seconds from one of its frames to the next.
+    """
     words, phones = (list(read_symbols(lang / name)) for name in ("words.txt", "phones.txt"))
     offsets = {u.id: u.source.start for u in utterances}
     tiers: dict[str, Tiers] = defaultdict(lambda: Tiers([], []))
     for _, line in (line for part in sorted(folder.glob("words.*")) for line in read_lines(part)):
         key, first, lengths, word, *numbers = line.split()
-        start = time = offsets[key] + int(first) * FRAME_SECONDS
+        start = time = offsets[key] + int(first) * shift
         for length, phone in zip(lengths.split(","), numbers, strict=True):
-            tiers[key].phones.append(Interval(time, time := time + int(length) * FRAME_SECONDS, phones[int(phone)]))
+            tiers[key].phones.append(Interval(time, time := time + int(length) * shift, phones[int(phone)]))
         if int(word):
             tiers[key].words.append(Interval(start, time, words[int(word)]))
     return dict(tiers)

@@ -9,7 +9,8 @@ States = Sequence[Mapping[int, float]]
 
 
 def topology_text(spoken: Sequence[int], spoken_states: int, silent: Sequence[int], silent_states: int) -> str:
-    entries = _entry(spoken, _left_to_right(spoken_states)) + _entry(silent, _silence(silent_states))
+    entries = _entry(spoken, _left_to_right(spoken_states))
+    entries += _entry(silent, _silence(silent_states)) if silent else ""
     return f"<Topology>\n{entries}</Topology>\n"
 
 

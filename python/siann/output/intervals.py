@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from siann.audio.windows import FRAME_SECONDS
 from siann.files import write_lines, write_text
 from siann.kaldi.data import read_utterances, safe_id
 from siann.kaldi.data_tools import reconcile_with_logs
+from siann.kaldi.hmm import frame_subsampling_factor
 from siann.kaldi.timings import Interval, Tiers, read_kaldi_words
 
 
@@ -55,7 +57,7 @@ def _layers(intervals: Sequence[Interval]) -> Iterator[list[Interval]]:
 
 def write_kaldi_alignments(data: Path, lang: Path, source: Path, folder: Path) -> None:
     utterances = read_utterances(data)
-    aligned = read_kaldi_words(folder / "tmp", lang, utterances)
+    aligned = read_kaldi_words(folder / "tmp", lang, utterances, FRAME_SECONDS * frame_subsampling_factor(source))
     reconcile_with_logs(
         "timed", data, aligned, [*source.glob("log/align.*.log"), *folder.glob("log/*.log")], folder / "failed.txt"
     )

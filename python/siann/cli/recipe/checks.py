@@ -1,16 +1,20 @@
 """Checks of a recipe's options, each named for its option. They read the inputs as the stages will."""
 
+import io
 import tempfile
+from contextlib import redirect_stderr
 from pathlib import Path
 
+from siann.audio.source import SAMPLE_RATE
 from siann.errors import SiannError
 from siann.files import read_json, read_text
 from siann.kaldi.data import read_utterances, spread
-from siann.kaldi.lang import read_symbols, write_lang_dir
-from siann.kaldi.options import checked_options
+from siann.kaldi.lang import write_lang_dir
+from siann.kaldi.options import checked_options, read_options
 from siann.kaldi.timings import AlignmentFolder
 from siann.kws import methods as keyword_methods
 from siann.model.folder import ModelFolder
+from siann.model.front_end import LogMel
 from siann.stress import methods as stress_methods
 from siann.stress.thesis.features import NAMES
 from siann.text.keyword_lists.keywords import read_keywords
@@ -42,11 +46,14 @@ def feature_set(names: str) -> None:
         raise SiannError(f"--feature-set: no feature is named '{min(unknown)}'; join some with +: {' '.join(NAMES)}")
 
 
-def features(mfcc_config: Path, pitch_config: Path | None) -> None:
+def features(mfcc_config: Path, pitch_config: Path | None, *, pitch: bool) -> None:
     checked_options("compute-mfcc-feats", mfcc_config)
-    read_front_end("mfcc", mfcc_config)
+    rate = read_front_end("mfcc", mfcc_config).sample_frequency
     if pitch_config:
         checked_options("compute-kaldi-pitch-feats", pitch_config)
+    pitch_options = read_options(pitch_config) if pitch_config else {}
+    if pitch and float(pitch_options.get("sample-frequency", SAMPLE_RATE)) != rate:
+        raise SiannError(f"--pitch true needs a --pitch-config with --sample-frequency={rate:g}, as in {mfcc_config}")
 
 
 def dict_dir(folder: Path, unknown_word: str) -> None:
@@ -58,15 +65,14 @@ def lang(folder: Path) -> None:
     _require("--lang", folder, LANG_FILES, "give a lang directory, as utils/prepare_lang.sh makes")
 
 
-def gmm(folder: Path, lang: Path, mfcc_config: Path, language: Language, *, pitch: bool) -> None:
-    _require("--gmm", folder, ["final.mdl", "tree"], "give a trained GMM directory")
-    if (folder / "phones.txt").exists() and _phones(folder) != _phones(lang):
-        raise SiannError(f"--gmm {folder} has other phones than --lang {lang}; give the lang that it was trained with")
-    with tempfile.TemporaryDirectory() as scratch:
-        import_model(folder, lang, language.inventory, Path(scratch), Configs(mfcc=mfcc_config))
-        has_pitch = getattr(ModelFolder(scratch).front_end, "pitch", None) is not None
-    if has_pitch != pitch:
-        raise SiannError(f"--gmm {folder} needs --pitch {str(has_pitch).lower()}, as it was trained")
+def gmm(folder: Path, lang: Path, configs: Configs, extractor: Path | None, language: Language, *, pitch: bool) -> None:
+    _require("--gmm", folder, ["final.mdl", "tree"], "give a trained GMM, nnet3 or chain directory")
+    # Stage 3 says which files it finds.
+    with tempfile.TemporaryDirectory() as scratch, redirect_stderr(io.StringIO()):
+        import_model(folder, lang, language.inventory, Path(scratch), configs, extractor)
+        front_end = ModelFolder(scratch).front_end
+    if pitch and (isinstance(front_end, LogMel) or not front_end.pitch):
+        raise SiannError(f"--gmm {folder} needs --pitch false, as it was trained")
 
 
 def alignments(folder: Path, prepared: Path | None) -> None:
@@ -107,7 +113,3 @@ def network(folder: Path, language: Language) -> None:
 def _require(option: str, folder: Path, names: list[str], remedy: str) -> None:
     if missing := [name for name in names if not (folder / name).is_file()]:
         raise SiannError(f"{option} {folder} has no {missing[0]}; {remedy}")
-
-
-def _phones(folder: Path) -> dict[str, int]:
-    return {phone: number for phone, number in read_symbols(folder / "phones.txt").items() if phone[0] != "#"}

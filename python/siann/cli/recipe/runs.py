@@ -15,11 +15,17 @@ def check_options(
     job: str,
     language: str,
     method: str,
-    mfcc_config: Annotated[Path, typer.Option()],
+    stage_mfcc_config: Annotated[Path, typer.Option()],
     unknown_word: str = "",
     prosody: Prosody | None = None,
     pitch: Switch = Switch.false,
+    mfcc_config: Path | None = None,
+    fbank_config: Path | None = None,
+    plp_config: Path | None = None,
     pitch_config: Path | None = None,
+    online_pitch_config: Path | None = None,
+    pitch_postprocess_config: Path | None = None,
+    ivector_extractor: Path | None = None,
     keywords: Path | None = None,
     feature_set: str | None = None,
     dict_dir: Annotated[Path | None, typer.Option("--dict")] = None,
@@ -35,6 +41,7 @@ def check_options(
     from siann.cli.recipe import checks as check
     from siann.kaldi.inventories import read_inventory
     from siann.text.languages import language_of, load_language
+    from siann.training.importing.front_ends import Configs
 
     if lang:
         check.lang(lang)
@@ -43,13 +50,16 @@ def check_options(
     lexicon = lang or dict_dir
     spoken = language_of(read_inventory(lexicon, prosody)) if lexicon else load_language(language)
     check.method(method, job, spoken)
-    check.features(mfcc_config, pitch_config)
+    check.features(stage_mfcc_config, pitch_config, pitch=bool(pitch))
     if keywords:
         check.keywords(keywords, spoken)
     if feature_set:
         check.feature_set(feature_set)
     if gmm and lang:
-        check.gmm(gmm, lang, mfcc_config, spoken, pitch=bool(pitch))
+        configs = Configs(
+            mfcc_config, fbank_config, plp_config, pitch_config, online_pitch_config, pitch_postprocess_config
+        )
+        check.gmm(gmm, lang, configs, ivector_extractor, spoken, pitch=bool(pitch))
     if alignments:
         check.alignments(alignments, prepared)
     if lattices:

@@ -77,6 +77,12 @@ def read_front_end(kind: str, path: Path) -> KaldiFrontEnd:
     return typed_options(KINDS[kind], options, path)
 
 
+def stored_front_end(folder: Path) -> KaldiFrontEnd:
+    """That of the features which steps/make_mfcc.sh wrote to the folder."""
+    front_end, pitch = read_front_end("mfcc", folder / "mfcc.conf"), folder / "pitch.conf"
+    return replace(front_end, pitch=_read_pitch(Configs(pitch=pitch))) if pitch.exists() else front_end
+
+
 def _check(given: Configs) -> None:
     if len(given.spectral) > 1:
         raise SiannError(f"a model has one kind of features; give only one of {ANY_CONFIG}")

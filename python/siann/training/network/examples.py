@@ -94,11 +94,13 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
             except SiannError as error:
                 problems.append(Problem(utterance.id, str(error)))
                 continue
-            states = outputs[reader[utterance.id]]
+            samples = read_audio(utterance.source)[KALDI_FRAME_OFFSET:]
+            # An imported model's last frame may reach past the audio.
+            states = outputs[reader[utterance.id]][: len(samples) // HOP]
             first = max(0, words[0].bounds[0] - KEPT_PAUSE_FRAMES)
             last = min(len(states), words[-1].bounds[-1] + KEPT_PAUSE_FRAMES)
             classes = _prosody_classes(utterance.id, words, len(states), inventory, labels)
-            samples = read_audio(utterance.source)[KALDI_FRAME_OFFSET:][first * HOP : last * HOP]
+            samples = samples[first * HOP : last * HOP]
             track = updudp(samples)
             voiced = track.voicing > VOICED
             median = np.median(track.semitones[voiced] if voiced.any() else track.semitones)
