@@ -192,6 +192,12 @@ def test_a_directory_that_is_not_whole_is_refused(kaldi_networks, tmp_path, chan
     assert not (tmp_path / "model").exists()
 
 
+def test_a_users_file_in_the_new_folder_is_not_replaced(kaldi_networks, tmp_path):
+    theirs = write(tmp_path / "final.mdl", "another model")
+    assert "already holds final.mdl" in imported(kaldi_networks["chain"], tmp_path, status=1).stderr
+    assert list(tmp_path.iterdir()) == [theirs] and theirs.read_text() == "another model"
+
+
 def test_an_extractor_is_told_from_others_by_its_id(kaldi_networks, models, tmp_path):
     recipe = shutil.copytree(recipe_of(kaldi_networks["chain"]), tmp_path / "s5")
     source, other = recipe / "exp/chain/tdnn1a_sp", recipe / "exp/nnet3_cleaned/extractor"

@@ -16,6 +16,7 @@ from siann.kaldi.lang import read_symbols
 from siann.kaldi.programs import KaldiError
 from siann.model.acoustic import Gmm, Nnet3
 from siann.model.folder import write_model
+from siann.model.storage import pack
 from siann.text.inventory import Inventory
 from siann.training.importing.front_ends import Configs, find_front_end
 from siann.training.importing.gmm import read_gmm
@@ -53,7 +54,11 @@ def import_model(
         raise SiannError(f"{source}: {error}; check that its files are whole, and belong together") from None
     if scores.loglikes.shape[1] != hmm.pdf_count:
         raise SiannError(f"{source}: its model scores other pdfs than its transitions have; copy final.mdl again")
-    write_model(target, front_end=front_end, acoustic=acoustic, hmm=hmm, inventory=inventory)
+    parts = {"front_end": front_end, "acoustic": acoustic, "hmm": hmm, "inventory": inventory}
+    # A network's files keep Kaldi's names, which a user's own folder may well hold.
+    if taken := [name for key, part in parts.items() for name in pack(key, part) if (target / name).exists()]:
+        raise SiannError(f"{target}: already holds {taken[0]}; name a new folder")
+    write_model(target, **parts)
 
 
 def _is_gmm(path: Path) -> bool:

@@ -66,6 +66,8 @@ def find_front_end(source: Path, dimension: int, given: Configs, *, is_gmm: bool
     checked_options(f"compute-{front_end.kind}-feats", configs.spectral[front_end.kind])
     if configs not in (given, Configs(**given.spectral)):
         note(source, f"its features are those of {configs}")
+    if given.has_pitch and not front_end.pitch:
+        note(source, "takes no pitch features, so the options for them are not used")
     if front_end.sample_frequency > SAMPLE_RATE:
         note(source, f"siann hears audio at {SAMPLE_RATE} Hz, so this model gets nothing above {SAMPLE_RATE // 2} Hz")
     return front_end
