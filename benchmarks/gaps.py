@@ -45,7 +45,7 @@ class Outcome(NamedTuple):
 
 
 def align(aligner: Aligner, samples: np.ndarray, transcript: Transcript) -> Alignment:
-    return aligner.align_speaker([(aligner.model.features(samples), transcript)])[0]
+    return aligner.align_speaker([aligner.recording(samples, transcript)])[0]
 
 
 def outcome(aligner: Aligner, audio: Sequence[Piece], text: Sequence[Piece]) -> Outcome:

@@ -22,7 +22,7 @@ def frame_agreement(model, data, alignments):
     pauses, step, same = aligner.model.phones.pause_pdfs, aligner.model.hmm.frames_per_arc, []
     for group in by_speaker(read_utterances(data)).values():
         results = aligner.align_speaker(
-            [(aligner.model.features(read_audio(u.source)), aligner.transcript(u.text)) for u in group]
+            [aligner.recording(read_audio(u.source), aligner.transcript(u.text)) for u in group]
         )
         same += [
             np.repeat(np.where(np.isin(kaldi[u.id], pauses), -1, kaldi[u.id]), step) == r.pdfs

@@ -4,10 +4,12 @@ import json
 import shutil
 
 import invented
+import numpy as np
 import pytest
 import siann
 from conftest import make_checkout
 from helpers import run, table, write
+from siann.audio.source import read_audio
 from siann.model.folder import ModelFolder
 
 
@@ -64,6 +66,11 @@ def test_an_imported_model_spots_after_calibration(tonal, tmp_path):
     assert ModelFolder(model).kws.verifiers.tone
     audio = write(tmp_path / "a.wav", invented.say(["σι3-ξα1", "κυ1-μω6-λα3", "τα1-φυ6"], tonal=True, voice="m6"))
     assert [hit.keyword for hit in siann.Spotter(["κυ1μω6λα3", "λω6φα1ξι3"], model).spot(audio)] == ["κυ1μω6λα3"]
+    samples = read_audio(audio)
+    for pause in (np.zeros(80000), np.random.default_rng(0).normal(0, 0.001, 80000)):
+        late = np.concatenate([pause, samples, pause])
+        assert [hit.keyword for hit in siann.Spotter(["κυ1μω6λα3", "λω6φα1ξι3"], model).spot(late)] == ["κυ1μω6λα3"]
+        assert 5 < siann.align(late, "σι3ξα1 κυ1μω6λα3 τα1φυ6", model=model)[0].interval.start < 5.4
     with pytest.raises(siann.SiannError, match="already holds files"):
         siann.calibrate(imported, recipe / "data/speech/dev", model)
 

@@ -210,7 +210,7 @@ def test_an_extractor_is_told_from_others_by_its_id(kaldi_networks, models, tmp_
 
 
 @pytest.mark.parametrize("kind", ["chain", "nnet3"])
-def test_a_calibrated_network_spots_keywords_in_files_and_streams(models, part_of_demo, tmp_path, kind):
+def test_a_calibrated_network_spots_keywords_in_files_and_streams(models, part_of_demo, sentence, tmp_path, kind):
     model, keywords = tmp_path / "spotter", ["garden", "doctor", "introduce", "window"]
     run("siann", "calibrate", "--nj", 2, "--model", models[kind], "--data", part_of_demo / "dev", model)
     listed, utterances = write(tmp_path / "list.txt", "\n".join(keywords)), read_utterances(part_of_demo / "test")
@@ -218,6 +218,11 @@ def test_a_calibrated_network_spots_keywords_in_files_and_streams(models, part_o
     found = {(row["utt"], row["keyword"]) for row in rows}
     said = {(u.id, word) for u in utterances for word in u.text.lower().split() if word in keywords}
     assert len(found & said) >= 0.7 * len(said) > 0 and len(found - said) <= 1
+    # This clip begins and ends in digital silence, which the demo never has.
+    assert [hit.keyword for hit in Spotter(["banana", "garden", "doctor"], model).spot(sentence)] == [
+        "banana",
+        "garden",
+    ]
 
     best = max(rows, key=lambda row: float(row["score"]))
     samples = read_audio(next(u.source for u in utterances if u.id == best["utt"]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -70,6 +71,14 @@ class Alignment(list[AlignedWord]):
         ]
 
 
+class Recording(NamedTuple):
+    """`kept` marks the frames that are not long pauses, for a model that such pauses mislead."""
+
+    features: np.ndarray
+    transcript: Transcript
+    kept: np.ndarray | None = None
+
+
 class Aligner:
     """Finds when each word and phone of a transcript was spoken."""
 
@@ -82,8 +91,10 @@ class Aligner:
         self, audio: Audio, text: str, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None
     ) -> Alignment:
         transcript = self.transcript(text)
-        features = self.model.features(self.read(audio, transcript, sample_rate=sample_rate, channel=channel)[1])
-        (alignment,) = self.align_speaker([(features, transcript)])
+        recording = self.recording(
+            self.read(audio, transcript, sample_rate=sample_rate, channel=channel)[1], transcript
+        )
+        (alignment,) = self.align_speaker([recording])
         if not alignment.matches:
             raise SiannError("; ".join(alignment.problems()))
         return alignment
@@ -109,17 +120,21 @@ class Aligner:
         signals = read_channels(audio, sample_rate=sample_rate, max_seconds=MAX_SECONDS, channel=channel)
 
         def evidence(channel: int | None) -> float:
-            return self.align_speaker([(self.model.features(signals[channel]), transcript)])[0].evidence
+            return self.align_speaker([self.recording(signals[channel], transcript)])[0].evidence
 
         channel = max(signals, key=evidence) if len(signals) > 1 else next(iter(signals))
         return channel, signals[channel]
 
-    def align_speaker(self, recordings: Sequence[tuple[np.ndarray, Transcript]]) -> list[Alignment]:
-        """Features and text of one speaker's recordings. A GMM normalises over them all, and adapts if it can."""
+    def recording(self, samples: np.ndarray, transcript: Transcript) -> Recording:
+        features = self.model.features(samples)
+        return Recording(features, transcript, self.model.frames_to_hear(samples, features))
+
+    def align_speaker(self, recordings: Sequence[Recording]) -> list[Alignment]:
+        """As in Kaldi, a model may normalise over all of a speaker's recordings, and adapt to them."""
         if not recordings:
             return []
-        features = [frames for frames, _ in recordings]
-        graphs = [TranscriptGraph(transcript, self.model, with_gaps=True) for _, transcript in recordings]
+        features = [recording.features for recording in recordings]
+        graphs = [TranscriptGraph(recording.transcript, self.model, with_gaps=True) for recording in recordings]
 
         def align_all(scorer: Scorer) -> list[Alignment]:
             return [
@@ -131,7 +146,15 @@ class Aligner:
 
         alignments = align_all(scorer := self.model.scorer.for_speaker(features))
         adapted = scorer.adapted(features, [alignment.pdfs for alignment in alignments])
-        return alignments if adapted is scorer else align_all(adapted)
+        alignments = alignments if adapted is scorer else align_all(adapted)
+        return list(map(self._or_without_pauses, alignments, recordings, graphs))
+
+    def _or_without_pauses(self, alignment: Alignment, recording: Recording, graph: TranscriptGraph) -> Alignment:
+        """Where text and speech seem to differ, long pauses may have skewed the normalisation."""
+        if recording.kept is None or (all(word.bounds for word in alignment) and not alignment.untranscribed):
+            return alignment
+        other = self._search(self.model.score(recording.features, recording.kept).loglikes, graph)
+        return other if other.matches and (other.evidence > alignment.evidence or not alignment.matches) else alignment
 
     def force(self, loglikes: np.ndarray, text: str) -> Alignment:
         """For a corpus's own text, which is trusted: in its first reading, and with no gaps."""

@@ -48,7 +48,7 @@ def write_alignments(aligner: Aligner, batch: Batch, level: str, form: str, fold
             try:
                 transcript = aligner.transcript(utterance.text)
                 channels[utterance], samples = aligner.read(utterance.source, transcript)
-                ready[utterance] = aligner.model.features(samples), transcript
+                ready[utterance] = aligner.recording(samples, transcript)
                 del samples  # An hour of them would otherwise be held through the search.
             except SiannError as error:
                 results[utterance] = error

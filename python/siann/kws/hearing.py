@@ -21,7 +21,7 @@ class Hearing:
 
     @cached_property
     def scores(self) -> Scores:
-        return self._model.scorer.score(self._model.features(self._samples))
+        return self._model.hear(self._samples)
 
     @cached_property
     def deficits(self) -> np.ndarray:

@@ -42,7 +42,7 @@ def measure(
     # Pitch needs the most working memory, so it goes first.
     track, model = track_pitch(samples), aligner.model
     features = model.features(samples)
-    scores = model.scorer.score(features)
+    scores = model.score(features, model.frames_to_hear(samples, features))
     aligned = aligner.align_scores(scores.loglikes, transcript, forced=bool(given))
     fits = _fits(aligned)
     if given:

@@ -69,7 +69,7 @@ def _faults(aligner: Aligner, utterances: Sequence[Utterance]) -> list[tuple[Utt
     for utterance in utterances:
         try:
             samples = read_audio(utterance.source, max_seconds=MAX_UTTERANCE_SECONDS)
-            ready[utterance] = aligner.model.features(samples), aligner.transcript(utterance.text)
+            ready[utterance] = aligner.recording(samples, aligner.transcript(utterance.text))
         except SiannError as error:
             faults.append((utterance, str(error)))
     alignments = zip(ready, aligner.align_speaker(list(ready.values())), strict=True)
@@ -78,7 +78,7 @@ def _faults(aligner: Aligner, utterances: Sequence[Utterance]) -> list[tuple[Utt
 
 def _fit_tone(aligner: Aligner, utterances: Sequence[Utterance], jobs: int) -> ToneHead:
     def timer(utterance: Utterance, samples: np.ndarray) -> list[AlignedWord]:
-        return aligner.force(aligner.model.scorer.score(aligner.model.features(samples)).loglikes, utterance.text)
+        return aligner.force(aligner.model.hear(samples).loglikes, utterance.text)
 
     inventory, held_out = aligner.model.inventory, utterances[::HELD_OUT_EVERY]
     learnt = [utterance for number, utterance in enumerate(utterances) if number % HELD_OUT_EVERY]

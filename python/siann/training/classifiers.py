@@ -81,7 +81,8 @@ def fit_logistic(
     x = np.ascontiguousarray(features.values)
     mean, scale = _scaling(x)
     model = LogisticRegression(C=c, solver="newton-cholesky")
-    slopes = model.fit((x.astype(float) - mean) / scale, labels, sample_weight=weights).coef_[0] / scale
+    with warnings.catch_warnings(action="ignore"):
+        slopes = model.fit((x.astype(float) - mean) / scale, labels, sample_weight=weights).coef_[0] / scale
     return Linear(dict(zip(features.names, slopes.tolist(), strict=True)), float(model.intercept_[0] - slopes @ mean))
 
 
