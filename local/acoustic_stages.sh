@@ -157,6 +157,8 @@ stage_gmm() {
     import_model "${import_options[@]}" "$gmm" "$exp/kaldi/imported"
     align_split train "$gmm" "$trained"
   else
+    awk '{ seconds += $2 } END { exit seconds < 30 }' "$data/train/utt2dur" ||
+      die "$data/train has under 30 s of speech, too little to train on; add more, or give a trained model with --gmm"
     steps/train_gmm.sh --nj "$nj" --cmd "$train_cmd" --context "$context" --sat "$sat" "${gmm_size[@]}" \
       "$data/train" "$data/lang" "$exp/kaldi"
     if $sat; then trained=$exp/kaldi/sat; fi

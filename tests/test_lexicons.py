@@ -1,11 +1,14 @@
 """What is derived from a user's lexicon, and how text is read through it."""
 
+import re
+
 import pytest
 from helpers import run, write
 from siann import SiannError
 from siann.kaldi.dict_dir import read_dict_dir
 from siann.kaldi.inventories import read_inventory
 from siann.text.english import English
+from siann.text.keyword_lists.keywords import read_keywords
 from siann.text.languages import language_of
 from siann.text.words import phones_of
 
@@ -41,6 +44,34 @@ def test_stress_digits_give_syllables_by_the_onsets_that_words_begin_with(tmp_pa
     language = reader(tmp_path, STRESSED)
     assert language.inventory.prosody == "stress" and language.inventory.codas == ("l",)
     assert syllables(language, "contra") == [("k o n", 1), ("t r a", 0)]
+
+
+@pytest.mark.parametrize("initials", [True, False])
+def test_a_syllables_consonants_may_carry_its_tone(tmp_path, initials):
+    entries = "安 a1 N1\n打 d3 a3\n单 d1 a1 N1\n你 n3 i3\n您 n2 i2 N2\n嫩 n4 e4 N4\n"
+    entries += "的 d5 e5\n担心 d1 a1 N1 x1 i1 N1\n西 x1 i1\n"
+    language = reader(tmp_path, entries if initials else re.sub(r"(?<=[dnx])\d", "", entries))
+    assert language.inventory.nuclei == ("a", "e", "i")
+    assert syllables(language, "担心") == [("d a N", 1), ("x i N", 1)]
+
+
+def test_a_stale_lexiconp_is_refused(tmp_path):
+    write(tmp_path / "lexiconp.txt", "casa 1.0 k a1 s a0\n")
+    write(tmp_path / "lexicon.txt", STRESSED)
+    with pytest.raises(SiannError, match="lexicon.txt:2: this entry for 'contra' is not in lexiconp.txt"):
+        read_dict_dir(tmp_path)
+
+
+def test_a_keyword_that_is_an_entry_keeps_what_looks_like_a_bullet(tmp_path):
+    language = reader(tmp_path, "*lk D a l i k a\nlk l a k a\n")
+    assert [keyword.text for keyword in read_keywords(["*lk", "* lk"], language)] == ["*lk", "lk"]
+
+
+def test_validate_reads_a_dict_in_cmudicts_phones_as_a_recipe_does(tmp_path, sentence):
+    lexicon = write(tmp_path / "words", "!SIL SIL\n<UNK> SPN\nTHE DH AH\nBANANA B AH N AE N AH\n")
+    manifest = write(tmp_path / "m.csv", f"audio,text\n{sentence},The banana garden\n")
+    found = run("siann", "validate", "--dict", lexicon, "--data", manifest, status=1).stdout
+    assert "words: no problems" in found and "m.csv:2: 'garden' is not in the lexicon" in found
 
 
 def test_a_few_digits_are_part_of_the_phones_names(tmp_path):

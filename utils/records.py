@@ -169,7 +169,8 @@ def why_not_current(stage: Stage) -> str:
             added = next((path for path in stage.reads if path and path not in earlier), after.partition(" ")[2])
             return f"was run without {added}"
         if name.startswith("file") and before.split()[0] != after.split()[0]:
-            return f"was run before {after.partition(' ')[2]} changed"
+            old, new = before.partition(" ")[2], after.partition(" ")[2]
+            return f"was run before {new} changed" if old == new else f"was run with {old}, which differs from {new}"
         if name.startswith("stage") and before != after:
             return f"was run before the results of {name} changed"
     return ""

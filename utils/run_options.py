@@ -111,6 +111,12 @@ def settle(caller: Path, defaults: dict[str, str], paths: list[str], settings: l
         return {name: options[name] for name in lasting if options.get(name, []) not in ([], [defaults[name]])}
 
     exp = Path("exp", run)
+    if given.get("stage", ["0"])[0] not in ("0", "") and not exp.exists():
+        runs = ", ".join(sorted(path.parent.name for path in Path("exp").glob("*/stages"))) or "none"
+        sys.exit(
+            f"{exp} does not exist, so its stage 0 has not been run to its end; run with --stage 0, or give --name "
+            f"one of the runs that there are: {runs}"
+        )
     remembered = {} if given.get("reuse-options") == ["false"] else without_defaults(recall(exp, given))
     options = without_defaults(reusable(remembered, given, exp) | given)
     check_paths(options, paths, run)

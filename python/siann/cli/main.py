@@ -159,9 +159,11 @@ def validate(
     ] = None,
     data: Annotated[Path | None, Option(help="A corpus, a data directory or a manifest.")] = None,
     keywords: Annotated[Path | None, Option(help="A keyword list.")] = None,
-    lexicon: Annotated[
-        Path | None, Option("--lexicon", "--dict", "--lang", help="A lexicon, a dict directory or a lang directory.")
+    dict_dir: Annotated[
+        Path | None, Option("--dict", help="A dict directory or a lexicon, as a recipe takes it.")
     ] = None,
+    lang: Annotated[Path | None, Option(help="A lang directory.")] = None,
+    lexicon: Lexicon = None,
     model: Annotated[str | None, Option(help="Read the text as this model does.")] = None,
     language: Annotated[LanguageCode | None, Option(help="By default, the one that reads more of the text.")] = None,
     run_commands: Annotated[
@@ -172,8 +174,8 @@ def validate(
     """List all that is wrong with a corpus, a lexicon or a keyword list, by file and line."""
     from siann.corpora.validate import kind_of, print_problems
 
-    named = {"lexicon": lexicon, "data": data, "keywords": keywords}
-    inputs = [(path, kind) for kind, path in named.items() if path] + [(path, kind_of(path)) for path in paths or []]
+    named = [(dict_dir, "dict"), (lang, "dict"), (lexicon, "lexicon"), (data, "data"), (keywords, "keywords")]
+    inputs = [(path, kind) for path, kind in named if path] + [(path, kind_of(path)) for path in paths or []]
     if not inputs:
         raise SiannError("name a corpus, a lexicon or a keyword list")
     raise typer.Exit(int(print_problems(inputs, language, model, jobs, run_commands=run_commands) > 0))

@@ -37,9 +37,9 @@ class Readers(NamedTuple):
 def kind_of(path: Path) -> str:
     if path.is_dir():
         is_lexicon = is_lang_dir(path) or any((path / name).exists() for name in DICT_FILES)
-        return "lexicon" if is_lexicon and not ((path / "wav.scp").exists() or layout_of(path)) else "data"
+        return "dict" if is_lexicon and not ((path / "wav.scp").exists() or layout_of(path)) else "data"
     if path.name in DICT_FILES or path.suffix == ".dict":
-        return "lexicon"
+        return "lexicon" if is_in_cmudict_form(path) else "dict"
     text = "\n".join(line for _, line in list(read_lines(path))[:SAMPLED_LINES])
     if re.search(r"(?im)^[^\s|/]+[\s,;\"]+([a-z]{1,2} )*(aa|ae|ah|ao|aw|ay|eh|er|ey|ih|iy|ow|oy|uh|uw)[012]\b", text):
         return "lexicon"
@@ -61,8 +61,14 @@ def print_problems(
             elif kind == "keywords":
                 findings = (_keywords(path, language) for language in readers.keywords)
                 notes, problems = min(findings, key=lambda found: len(found[1]))
+            elif kind == "dict" or path.is_dir():
+                inventory, problems = read_inventory(path), []
+                # Training knows only the lexicon's words, even where a built-in reader could say more.
+                notes, readers = _derived(inventory), Readers([Lexicon(inventory)], [language_of(inventory)])
             else:
-                (notes, readers), problems = _lexicon(path, inventory), []
+                language, problems = language_of(inventory or English.inventory, path), []
+                entries = read_lexicon(path) if language.inventory.reader else read_lexicon_file(path)
+                notes, readers = [f"{len(entries)} words"], Readers([language], [language])
         except InputError as error:
             problems = error.problems
         print(*notes, *problems, f"{path}: {len(problems) or 'no'} problem{'s' * (len(problems) != 1)}", sep="\n")
@@ -70,21 +76,14 @@ def print_problems(
     return total
 
 
-def _lexicon(path: Path, inventory: Inventory | None) -> tuple[list[str], Readers]:
-    """A file adds to the `inventory` or, if it is meant to, to English. Anything else is a recipe's whole lexicon."""
-    if path.is_file() and inventory and inventory.lexicon and not inventory.reader:
-        language = language_of(inventory, path)
-        return [f"{len(read_lexicon_file(path))} entries"], Readers([language], [language])
-    if path.is_file() and is_in_cmudict_form(path):
-        notes, language = [f"{len(read_lexicon(path))} words"], language_of(inventory or English.inventory, path)
-        return notes, Readers([language], [language])
-    derived = read_inventory(path)
-    digits = " ".join(map(str, derived.tones or derived.digits))
+def _derived(inventory: Inventory) -> list[str]:
+    digits = " ".join(map(str, inventory.tones))
     meaning = {"stress": "stress digits", "tone": f"the tones {digits}", "none": "no tones or stress digits"}
-    lexicon = Lexicon(derived)
-    notes = [f"{len(lexicon.vocabulary)} entries", f"{len(derived.phones)} phones, with {meaning[derived.prosody]}"]
-    # Training knows only the lexicon's words, even where a built-in reader could say more.
-    return notes, Readers([lexicon], [language_of(derived)])
+    return [
+        f"entries: {len(Lexicon(inventory).vocabulary)}",
+        f"{len(inventory.phones)} phones, with {meaning[inventory.prosody]}",
+        f"nuclei: {' '.join(inventory.nuclei) or 'none'}",
+    ]
 
 
 def _keywords(path: Path, language: Language) -> tuple[list[str], list[Problem]]:

@@ -58,6 +58,8 @@ def read_dict_dir(source: Path) -> DictDir:
             raise SiannError(f"{source} has no lexicon.txt; give a dict directory, or a file of words and their phones")
     spoken, questions = listed("nonsilence_phones"), listed("extra_questions")
     lines = list(_kaldi_lines(path)) if spoken else read_lexicon_file(path)
+    if path.name == "lexiconp.txt" and (plain := source / "lexicon.txt").exists():
+        _check_alike(lines, list(_kaldi_lines(plain)) if spoken else read_lexicon_file(plain))
     silent = listed("silence_phones") or _silence_phones(lines, sum(spoken, []))
     silence = sum(silent, [])
     if not spoken:
@@ -70,16 +72,27 @@ def read_dict_dir(source: Path) -> DictDir:
     return DictDir(list(dict.fromkeys(Entry(*line[1:]) for line in lines)), silent, spoken, named[0], questions)
 
 
-def with_unknown_word(dictionary: DictDir, word: str) -> list[Entry]:
-    """Only the usual one is added where it is missing, as any other is more likely mistyped."""
-    entries = dictionary.entries
-    if any(entry.word == word for entry in entries):
-        return entries
+def with_unknown_word(dictionary: DictDir, word: str) -> tuple[list[Entry], str]:
+    """The entries, and the word as they spell it. Only the usual one is supplied, as another may be a slip."""
+    words = {entry.word for entry in dictionary.entries}
+    if word in words:
+        return dictionary.entries, word
     if word != UNKNOWN_WORD:
         raise SiannError(f"the lexicon lacks '{word}'; add it, spoken as a noise phone")
+    if word.upper() in words:
+        return dictionary.entries, word.upper()
     silence = sum(dictionary.silent, [])
     noise = next((phone for phone in silence if phone.upper() == NOISE), silence[-1])
-    return [*entries, Entry(word, next((e.phones for e in entries if e.word.lower() == word), (noise,)))]
+    return [*dictionary.entries, Entry(word, (noise,))], word
+
+
+def _check_alike(weighted: Sequence[Line], plain: Sequence[Line]) -> None:
+    """Kaldi's prepare_lang.sh leaves a lexiconp.txt behind, which goes stale when lexicon.txt is edited."""
+    for lines, others, name in ((plain, weighted, "lexiconp.txt"), (weighted, plain, "lexicon.txt")):
+        known = {(line.word, line.phones) for line in others}
+        if line := next((line for line in lines if (line.word, line.phones) not in known), None):
+            reason = f"this entry for '{line.word}' is not in {name}; remove whichever of the two files is out of date"
+            raise_problems([Problem(line.where, reason)])
 
 
 def _kaldi_lines(path: Path) -> Iterator[Line]:

@@ -41,7 +41,7 @@ def write_lang_dir(
 ) -> None:
     _, silent, spoken, optional, questions = dictionary = read_dict_dir(dict_dir)
     try:
-        entries = with_unknown_word(dictionary, unknown_word)
+        entries, unknown_word = with_unknown_word(dictionary, unknown_word)
     except SiannError as error:
         raise SiannError(f"{dict_dir}: {error}") from None
     if not 0 <= silence_probability < 1:

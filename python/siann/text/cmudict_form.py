@@ -63,9 +63,10 @@ def parse_phones(text: str, example: str = "RECORD R EH1 K ER0 D") -> Pronunciat
 
 
 def is_in_cmudict_form(path: StrPath) -> bool:
-    """Whether most of its phones are CMUdict's. Other phone sets share many of its consonants."""
+    """Whether most of its phones are CMUdict's, with stress digits, and it has no silence as a Kaldi lexicon does."""
     symbols = [symbol for _, line in read_lines(path) for symbol in re.findall(r'[^\s,;"]+', line.upper())[1:]]
-    return 10 * sum(_kind(symbol) != "?" for symbol in symbols) >= 7 * len(symbols)
+    is_mostly_right = 10 * sum(_kind(symbol) in "CS" for symbol in symbols) >= 7 * len(symbols)
+    return is_mostly_right and not {"SIL", "SPN"} & set(symbols)
 
 
 def read_lexicon(path: StrPath) -> dict[str, tuple[Pronunciation, ...]]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
 
 from siann.errors import SiannError, some_of
 from siann.files import Attachment
@@ -16,6 +17,10 @@ LEAST_MARKED_SHARE = 0.5
 # Stress differs from tone in that nearly every polysyllable has a 1, and seldom two.
 STRESS_DIGITS, LEAST_STRESSED_SHARE = {0, 1, 2}, 0.8
 MAX_TONES = 30
+# In more than this share of words, neighbours with one tone show that a syllable's consonants carry its tone too.
+MOST_TONE_PAIRS_SHARE = 0.25
+# A phone that stands somewhere less often than this does so only in odd words, such as interjections.
+ODD_SHARE = 0.02
 # An onset must begin this share of the words, as a few foreign names do not make it one.
 LEAST_ONSET_SHARE = 0.0005
 
@@ -87,10 +92,30 @@ def _new_inventory(words: Sequence[Sequence[Symbol]], symbols: set[Symbol], pros
         return Inventory(phones, nuclei, (), (), "stress", tuple(sorted(STRESS_DIGITS)))
     if len(marks) > MAX_TONES:
         raise SiannError(f"has {len(marks)} tones, more than the limit of {MAX_TONES}; keep digits for tones alone")
-    tones = marks if len(marks) > 1 else ()
+    tones, nuclei = marks if len(marks) > 1 else (), _without_consonants(words, nuclei)
     return Inventory(
         phones, nuclei, (), (), "tone" if tones else "none", marks, tones, {f"tone {t}": (t,) for t in tones}
     )
+
+
+def _without_consonants(words: Sequence[Sequence[Symbol]], toned: tuple[str, ...]) -> tuple[str, ...]:
+    """Of the `toned` phones, those that make a syllable alone or after initials."""
+    by_word = [
+        [[s.phone for s in run] for mark, run in groupby(w, lambda s: s.mark) if mark is not None] for w in words
+    ]
+    if sum(any(len(run) > 1 for run in runs) for runs in by_word) <= MOST_TONE_PAIRS_SHARE * len(words):
+        return toned
+    runs = [run for runs in by_word for run in runs]
+    counts, lasts = Counter(phone for run in runs for phone in run), Counter(run[-1] for run in runs)
+    # If initials have tones, they are the phones that never end a run of one tone.
+    are_initials_toned = 2 * sum(word[0].mark is not None for word in words) > len(words)
+    initials = {phone for phone in counts if are_initials_toned and lasts[phone] <= ODD_SHARE * counts[phone]}
+    finals = [[phone for phone in run if phone not in initials] for run in runs]
+    alone = Counter(final[0] for final in finals if len(final) == 1)
+    nuclei = {phone for phone in alone if alone[phone] > ODD_SHARE * counts[phone]}
+    # A vowel that always has a coda after it.
+    nuclei |= {run[-2] for run in runs if len(run) > 1 and nuclei.isdisjoint(run)}
+    return tuple(sorted(nuclei))
 
 
 def _meaning(words: Sequence[Sequence[Symbol]], nuclei: Sequence[str], marks: Sequence[int]) -> Prosody:

@@ -9,7 +9,7 @@ from siann.text.words import Pronunciation, Syllable
 
 def nucleus_places(symbols: Sequence[Symbol], nuclei: Collection[str], *, is_tonal: bool) -> list[int]:
     """A nucleus without its digit is unstressed or neutral. Beside a tone, though, it is a glide or a consonant."""
-    marked = {place for place, symbol in enumerate(symbols) if symbol.mark is not None}
+    marked = {place for place, symbol in enumerate(symbols) if symbol.mark is not None and symbol.phone in nuclei}
     return [
         place
         for place, symbol in enumerate(symbols)

@@ -12,7 +12,7 @@ from siann.acoustic.aligned import AlignedWord
 from siann.audio.source import read_audio
 from siann.corpora.layouts import read_speech
 from siann.corpora.prepare import MAX_UTTERANCE_SECONDS
-from siann.errors import InputError, Problem, SiannError
+from siann.errors import InputError, Problem, SiannError, note
 from siann.files import StrPath, write_lines
 from siann.kaldi.data import Utterance, by_speaker, spread
 from siann.kaldi.data_tools import MIN_KEPT_SHARE, PROBLEMS_SHOWN
@@ -24,6 +24,7 @@ from siann.training.kws.tone import fit_tone_head, tone_examples
 
 # Of the utterances that tones are learnt from, one in this many chooses the GMMs' size.
 HELD_OUT_EVERY = 5
+FEW_UTTERANCES = 30
 
 
 def calibrate(
@@ -45,8 +46,11 @@ def calibrate(
     unusable = {utterance for utterance, _ in faults}
     usable = [utterance for utterance in sample if utterance not in unusable]
     if not usable or len(usable) < MIN_KEPT_SHARE * len(sample):
-        reason = f"only {len(usable)} of {len(usable) + len(problems)} utterances can be used; mend those above"
+        remedy = "mend those above or, if they are right, check the model's language and its imported feature options"
+        reason = f"only {len(usable)} of {len(usable) + len(problems)} utterances can be used; {remedy}"
         raise InputError([*problems, Problem(str(data), reason)])
+    if len(usable) < FEW_UTTERANCES:
+        note(data, f"only {len(usable)} utterances, so the threshold is a rough one; some minutes of speech are better")
     if needs_tone:
         # A verifier is surer on the speech that it learnt from, so the calibration would trust it too much.
         tone, usable = _fit_tone(aligner, usable[1::2], jobs), usable[::2]

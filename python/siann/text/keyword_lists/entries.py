@@ -63,16 +63,16 @@ class _Header(NamedTuple):
 
 
 def text_entries(lines: Iterable[tuple[str, str]], language: Language, *, may_have_title: bool) -> list[Entry]:
-    header, rows = _below_header(split_rows(lines), language, may_have_title)
+    header, rows = _below_header(split_rows(lines, language.has_entry), language, may_have_title)
     if header:
-        return [_in_columns(row, header) for row in rows]
+        return [_in_columns(row, header, language) for row in rows]
     while may_have_title and len(rows) > 1 and _is_title(rows[0]):
         _note_taken(rows.pop(0), "title")
     if len(rows) > 2 and _is_lone(rows[0]) and all(row.is_marked for row in rows[1:]):
         rows[0].problem = f"'{rows[0].line}' is not marked like the other keywords; mark it, or put # before a title"
     _refuse_outline(rows)
     _drop_numbers(rows, language)
-    return list(map(_in_fields, rows))
+    return [_in_fields(row, language) for row in rows]
 
 
 def _is_lone(row: Row) -> bool:
@@ -135,7 +135,7 @@ def _is_reading(fields: Sequence[str], language: Language) -> bool:
     return len(ways) == 2 and not ways[0].isdisjoint(ways[1])
 
 
-def _in_columns(row: Row, header: _Header) -> Entry:
+def _in_columns(row: Row, header: _Header, language: Language) -> Entry:
     entry = Entry(row.where, is_one_phrase=True, problem=row.problem)
     line = re.sub(r"\s[#＃]\s[^\"|]*$", "", row.line) if header.separator == "|" else row.line
     cells = [] if row.problem else split_cells(line, header.separator)
@@ -145,7 +145,7 @@ def _in_columns(row: Row, header: _Header) -> Entry:
         if not cell or kind == "remark" or is_row_number or (kind == "number" and "label" in header.kinds):
             continue
         if kind == "keyword" and not entry.text:
-            entry.text = unmarked(cell)
+            entry.text = unmarked(cell, language.has_entry)
         elif re.match(SETTING, cell):
             entry.settings.append(_setting(cell))
         elif kind == "pronunciation":
@@ -208,11 +208,13 @@ def _after_number(row: Row, language: Language) -> tuple[int, list[str]] | None:
     return None if is_keyword or _is_reading(row.fields, language) else (int(count[1]), rest)
 
 
-def _in_fields(row: Row) -> Entry:
+def _in_fields(row: Row, language: Language) -> Entry:
     if row.problem:
         return Entry(row.where, problem=row.problem)
     text, *others = row.fields
-    entry = Entry(row.where, unmarked(text), is_one_phrase=row.line.startswith('"') and ", " in text)
+    entry = Entry(
+        row.where, unmarked(text, language.has_entry), is_one_phrase=row.line.startswith('"') and ", " in text
+    )
     if with_id := _KALDI_ENTRY.fullmatch(entry.text):
         entry = Entry(row.where, with_id[2], settings=[("label", with_id[1])], is_one_phrase=True)
     for cell in others:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 MAX_CHARACTERS = 1000
@@ -38,19 +38,19 @@ def placed(prefix: str, lines: Iterable[str]) -> list[tuple[str, str]]:
     return [(f"{prefix}{number}", line) for number, line in enumerate(trimmed, 1) if line]
 
 
-def split_rows(lines: Iterable[tuple[str, str]]) -> list[Row]:
+def split_rows(lines: Iterable[tuple[str, str]], is_word: Callable[[str], bool]) -> list[Row]:
     """Those that hold more than a comment or a rule."""
-    rows = (_row(where, line) for where, line in lines if not _RULE.fullmatch(line))
+    rows = (_row(where, line, is_word) for where, line in lines if not _RULE.fullmatch(line))
     return [row for row in rows if row.problem or row.fields]
 
 
-def _row(where: str, line: str) -> Row:
+def _row(where: str, line: str, is_word: Callable[[str], bool]) -> Row:
     row = Row(where, line)
     if len(line.strip(",; \t")) > MAX_CHARACTERS:
         is_comment = line.lstrip().startswith("#")
         row.problem = "" if is_comment else too_long(MAX_CHARACTERS, "characters")
         return row
-    rest = unmarked(line.lstrip())
+    rest = unmarked(line.lstrip(), is_word)
     row.is_marked, text = rest != line.lstrip(), without_comment(rest)
     bare = re.sub(r'"[^"]*"|(?<=\d),(?=\d{3}\b)', "x", _hidden(text)).rstrip(",; \t")
     row.separator = next((mark for mark in "\t|;," if mark in bare), "|")
@@ -62,7 +62,11 @@ def _row(where: str, line: str) -> Row:
     return row
 
 
-def unmarked(text: str) -> str:
+def unmarked(text: str, is_word: Callable[[str], bool]) -> str:
+    """A word of the user's lexicon may begin with a bullet's sign."""
+    first = re.split(r"[\s|,;]", text)[0]
+    if re.search(r"[^\W\d]", first) and is_word(first):
+        return text
     return text[marker.end() :] if (marker := _MARKER.match(text)) else text
 
 
