@@ -11,7 +11,7 @@ import pytest
 import siann
 import soundfile
 import soxr
-from helpers import run, say_english, table, write
+from helpers import run, say_english, say_taiwanese, table, write
 from praatio import textgrid
 from siann.audio.source import read_audio, wav_bytes
 from siann.model.folder import SHIPPED
@@ -259,3 +259,11 @@ def test_nothing_is_stored_for_telemetry(sentence, tmp_path):
     home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "CI": ""}
     run("env", "-u", "ORT_DISABLE_TELEMETRY", "siann", "align", sentence, TEXT, env=home)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_keyword_is_found_in_another_accent_with_a_lower_score():
+    spotter = siann.Spotter(["hué-tshia-thâu", "hé-tshia-thâu"], near_misses=True)
+    hits = sorted(spotter.spot(say_taiwanese("hé-tshia-thâu")), key=lambda hit: -hit.score)
+    assert [hit.keyword for hit in hits[:2]] == ["hé-tshia-thâu", "hué-tshia-thâu"]
+    spoken, other = (np.log(hit.score / (1 - hit.score)) for hit in hits[:2])
+    assert spoken - other == pytest.approx(1.5)

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 from siann import SiannError
 from siann.kaldi.data import Utterance
-from siann.text.keyword_lists.keywords import read_keywords
+from siann.text.keyword_lists.keywords import other_accents, read_keywords
 from siann.text.taiwanese import Taiwanese
 from siann.text.words import phones_of
 from siann.training.kws.trials import left_out_matrix, tone_twins, truth_matrix
@@ -210,3 +210,19 @@ def test_a_keyword_with_no_tone_anywhere_has_any_tones():
 def test_a_pair_that_differs_only_in_written_tone_is_no_trial():
     utterances = [Utterance(str(n), None, text, "s", "r") for n, text in enumerate(["tsi̍t ê", "tsi̍t-ē", "tsi̍t-pái"])]
     assert left_out_matrix(read_keywords(["tsi̍t-ē"], TW), utterances, TW).tolist() == [[True, False, False]]
+
+
+@pytest.mark.parametrize(
+    ("written", "others"),
+    [
+        ("hué-tshia", ["hé-tshia"]),
+        ("peh-gue̍h", ["peh-ge̍h", "pueh-gue̍h", "pueh-ge̍h"]),
+        ("ji̍t-thâu", ["li̍t-thâu"]),
+        ("tshenn-hî", ["tshenn-hû", "tshinn-hî", "tshinn-hû"]),
+        ("kin-lâm", ["kun-lâm"]),
+        ("pí-sin", []),
+    ],
+)
+def test_regular_accent_variants(written, others):
+    (keyword,) = read_keywords([written], TW)
+    assert other_accents(keyword, TW) == [TW.keyword(other)[0] for other in others]

@@ -8,7 +8,7 @@ from siann.kws.evidence import verify
 from siann.kws.hearing import Hearing
 from siann.kws.paper.fillers import KEYWORD_FLOOR, filler_scores
 from siann.kws.paper.mismatch import match_phones
-from siann.kws.paths import Paths, best_of_each
+from siann.kws.paths import Accents, Paths, best_of_each
 from siann.kws.states import PhoneStates
 from siann.model.keyword_head import Verifiers
 from siann.text.keyword_lists.keywords import Keyword
@@ -21,8 +21,10 @@ EVERY_FRAME = slice(0, np.inf)
 
 
 class Engine:
-    def __init__(self, keywords: Sequence[Keyword], states: PhoneStates, verifiers: Verifiers) -> None:
-        self.paths, self._states, self._verifiers = Paths(keywords, states), states, verifiers
+    def __init__(
+        self, keywords: Sequence[Keyword], states: PhoneStates, verifiers: Verifiers, accents: Accents = ()
+    ) -> None:
+        self.paths, self._states, self._verifiers = Paths(keywords, states, accents), states, verifiers
 
     def candidates(
         self, hearing: Hearing, first_pass: str, least: float = -np.inf, ends: slice = EVERY_FRAME

@@ -12,7 +12,7 @@ from siann.text.inventory import Inventory
 
 MEASURES = (
     *("first_pass", "phones", "loop_ratio", "phone_mean", "worst_phone", "worst_syllable", "rank", "worst_rank"),
-    *("tempo", "duration", "pause", "cut_start", "cut_end", "tone", "worst_tone", "contour"),
+    *("tempo", "duration", "pause", "cut_start", "cut_end", "tone", "worst_tone", "contour", "is_accent"),
 )
 # A method fills in the last two.
 EVIDENCE = np.dtype(
@@ -99,7 +99,7 @@ def _verify(
     variants, first_variants = ragged(paths.variant_offsets, labels)
     owners = np.repeat(np.arange(len(rows)), np.diff(first_variants, append=len(variants)))
     rows = rows[owners]
-    rows["keyword"] = paths.variant_keywords[variants]
+    rows["keyword"], rows["is_accent"] = paths.variant_keywords[variants], paths.variant_is_accent[variants]
     if verifiers.tone:
         finals = np.column_stack(
             [spans[syllable_phones + paths.nuclei[syllables], 0], spans[syllable_phones + syllable_sizes - 1, 1]]

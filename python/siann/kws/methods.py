@@ -18,6 +18,8 @@ OTHER_NAMES = {"default-tone": WITHOUT_TONE}
 THRESHOLD = 0.5
 # The calibration never saw what the first pass gives up on, and could score such a near miss high by accident.
 SHORTFALL_WEIGHT = 0.05
+# In log odds. Another accent's form of a keyword is less likely than the written one, and may be another word.
+ACCENT_COST = 1.5
 TONE_FEATURES = ("tone", "tone by length", "worst_tone")
 
 
@@ -52,7 +54,9 @@ def calibration_features(evidence: np.ndarray) -> Features:
 def raw_scores(method: KeywordMethod, evidence: np.ndarray) -> np.ndarray:
     if method.calibration:
         shortfall = SHORTFALL_WEIGHT * evidence["first_pass"].clip(max=0)
-        return method.calibration.logits(calibration_features(evidence)) + shortfall
+        return (
+            method.calibration.logits(calibration_features(evidence)) + shortfall - ACCENT_COST * evidence["is_accent"]
+        )
     if not (tree := method.tree):
         return evidence["first_pass"].astype(float)
     # At any threshold, this is the paper's decision tree.

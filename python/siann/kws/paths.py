@@ -16,6 +16,8 @@ PAUSE_COST = 0.25
 # Each syllable's phones and the place of its nucleus; and each phone's columns.
 _Spelling = tuple[tuple[tuple[str, ...], int], ...]
 _Columns = tuple[tuple[int, ...], ...]
+# For each keyword, the further pronunciations that other accents give it.
+Accents = Sequence[Sequence[Pronunciation]]
 
 
 def ragged(offsets: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -28,11 +30,11 @@ def ragged(offsets: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndar
 class Paths:
     """Flat tables. A variant is one keyword's pronunciation: a path, and a bit for each tone of its syllables."""
 
-    def __init__(self, keywords: Sequence[Keyword], states: PhoneStates) -> None:
+    def __init__(self, keywords: Sequence[Keyword], states: PhoneStates, accents: Accents = ()) -> None:
         self._states = states
         variants: dict[tuple[_Spelling, _Columns], list[tuple[int, Pronunciation]]] = {}
         for number, keyword in enumerate(keywords):
-            for pronunciation in keyword.pronunciations:
+            for pronunciation in (*keyword.pronunciations, *(accents[number] if accents else ())):
                 spelling = tuple((syllable.phones, syllable.nucleus) for syllable in pronunciation)
                 variants.setdefault((spelling, states.of_keyword(pronunciation)), []).append((number, pronunciation))
         paths, self._columns = [path for path, _ in variants], [columns for _, columns in variants]
@@ -51,6 +53,7 @@ class Paths:
         self.variant_keywords = np.array([number for number, _ in flat])
         self.variant_tones = np.array([sum(tone_bits.get(m, 0) for m in s.marks) for _, way in flat for s in way])
         self.variant_is_toneless = np.array([way[0].is_toneless for _, way in flat])
+        self.variant_is_accent = np.array([way not in keywords[number].pronunciations for number, way in flat])
         self.tone_offsets = np.cumsum([0, *(len(way) for _, way in flat)])
         self._trees: dict[float, Graph] = {}
 

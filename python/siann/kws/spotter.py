@@ -20,7 +20,7 @@ from siann.kws.hearing import Hearing
 from siann.kws.methods import THRESHOLD, check_method, method_scores
 from siann.kws.overlaps import without_overlaps
 from siann.kws.states import PhoneStates
-from siann.text.keyword_lists.keywords import Keyword, read_keywords
+from siann.text.keyword_lists.keywords import Keyword, other_accents, read_keywords
 from siann.text.languages import language_of
 
 SHOWN_MEASURES = ("loop_ratio", "worst_phone", "rank", "duration", "tone", "contour")
@@ -68,7 +68,10 @@ class Spotter:
         self.language = language_of(self.model.inventory, lexicon)
         self.keywords = read_keywords(keywords, self.language)
         self.states = PhoneStates(self.model)
-        self._engine, self._method = Engine(self.keywords, self.states, head.verifiers), head.methods[self.method]
+        self._method = head.methods[self.method]
+        # The paper's methods search for a keyword only as it is written.
+        accents = [other_accents(keyword, self.language) for keyword in self.keywords if self._method.calibration]
+        self._engine = Engine(self.keywords, self.states, head.verifiers, accents)
         self._thresholds = np.array([threshold if k.threshold is None else k.threshold for k in self.keywords])
         self._near_misses = near_misses
         self.frames_before = FRAMES_BEFORE + FRAMES_PER_PHONE * int(np.diff(self._engine.paths.phone_offsets).max())

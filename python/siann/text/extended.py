@@ -62,6 +62,9 @@ class Extended(Language):
             written if self._lexicon.holds_phones(written) else "" if "/" in written else self._built_in.phrase(terms)
         )
 
+    def accents(self, pronunciation: Pronunciation) -> Iterator[Pronunciation]:
+        return self._built_in.accents(pronunciation)
+
     def tone_twins(self, text: str) -> Iterator[str]:
         is_built_in = not any(isinstance(piece, Word) for piece in self._keyword_pieces(text))
         return self._built_in.tone_twins(text) if is_built_in else iter(())

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from siann.errors import SiannError
+from siann.text.accents import in_other_accents
 from siann.text.glosses import bracketed
 from siann.text.han import ACCENTS, HAN
 from siann.text.inventory import Inventory
@@ -88,6 +89,10 @@ class Taiwanese(Language):
     def phrase(self, terms: Sequence[set[str]]) -> str:
         begins_neutral = min(terms[0]).endswith(str(NEUTRAL))
         return "" if begins_neutral else " ".join("/".join(sorted(spellings)) for spellings in terms)
+
+    def accents(self, pronunciation: Pronunciation) -> Iterator[Pronunciation]:
+        choices = ([s, *(s._replace(phones=phones) for phones in in_other_accents(s.phones))] for s in pronunciation)
+        return itertools.islice(itertools.product(*choices), 1, MAX_PRONUNCIATIONS)
 
     def tone_twins(self, text: str) -> Iterator[str]:
         first, *rest = map(min, self.keyword_terms(text)[0])

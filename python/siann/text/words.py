@@ -105,6 +105,10 @@ class Language(ABC):
         """A keyword that says these terms, or nothing if none could."""
         return " ".join(map(min, terms))
 
+    def accents(self, pronunciation: Pronunciation) -> Iterator[Pronunciation]:
+        """A keyword as other accents regularly say it."""
+        return iter(())
+
     def without_tone(self, spelling: str) -> str:
         """Of a term."""
         return re.sub(r"\d+(?=[ /]|$)", "", spelling) if self.inventory.tones else spelling

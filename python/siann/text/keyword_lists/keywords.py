@@ -13,7 +13,7 @@ from siann.text.han import HAN
 from siann.text.keyword_lists.entries import Entry, not_one_keyword, text_entries
 from siann.text.keyword_lists.kwlist import is_kwlist, nist_entries, read_declared
 from siann.text.keyword_lists.rows import MAX_CHARACTERS, placed, too_long
-from siann.text.words import Language, Pronunciation, phones_of
+from siann.text.words import MAX_PRONUNCIATIONS, Language, Pronunciation, phones_of
 
 MAX_KEYWORDS = 20000
 MAX_PHONES = 60
@@ -69,6 +69,12 @@ def read_keywords(source: StrPath | Iterable[str] | Iterable[Keyword], language:
 def plain_keywords(texts: Iterable[str], language: Language) -> list[Keyword]:
     """Of words that were drawn from transcripts, and so have no fields or remarks."""
     return [Keyword(text, (text,), language.keyword(text)) for text in dict.fromkeys(texts)]
+
+
+def other_accents(keyword: Keyword, language: Language) -> list[Pronunciation]:
+    """The regular variants that are not among its pronunciations."""
+    ways = dict.fromkeys(way for written in keyword.pronunciations for way in language.accents(written))
+    return [way for way in ways if way not in keyword.pronunciations][:MAX_PRONUNCIATIONS]
 
 
 def describe(keyword: Keyword, language: Language) -> str:
