@@ -5,8 +5,8 @@ stage_files+=("${BASH_SOURCE[0]}")  # --help lists the stages from it.
 
 shared_stages() {
   stage 0 corpus "Prepare the corpus" --reads "$corpus" "${more_train[@]}" "$unseen" "${labels:-}" "${lexicon:-}" \
-    --options "corpus=${corpus##*/}" "dict=${dict:+given}" "lang=${lang:+given}" \
-    --writes "$data"/{train,dev,test}/{wav.scp,text,utt2spk,spk2utt} "$data"/{labels.tsv,left_out.txt}
+    "${more_dev[@]}" --options "corpus=${corpus##*/}" "dict=${dict:+given}" "lang=${lang:+given}" \
+    ${more_dev[0]:+"more-dev=${#more_dev[@]}"} --writes "$data"/{train,dev,test}/{wav.scp,text,utt2spk,spk2utt} "$data"/{labels.tsv,left_out.txt}
   stage 1 lang "Make the lexicon and lang directory" --after 0 --reads "$dict" "$lang" \
     --options "unknown-word=$unknown_word" --writes "$data"/lang/{words.txt,phones.txt,L.fst,topo}
   stage 2 features "Compute MFCCs and CMVN" --after 0 --reads "$mfcc_config" "$pitch_config" \
@@ -15,7 +15,8 @@ shared_stages() {
     "$pitch_postprocess_config" "$ivector_extractor" --writes "$exp/kaldi/final"
   stage 4 align "Align to CTM and TextGrid" --after 3 --writes "$exp"/ali/{train,dev,test}/{words,phones}.ctm
   stage 5 network "Train the network" --after 4 --reads "${share_with:+$share_with/network/examples/examples.json}" \
-    "${network:+$network/network/training}" --options "epochs=$epochs" --writes "$exp/network/examples/examples.json"
+    "${network:+$network/network/training}" "$noise" --options "epochs=$epochs" \
+    --writes "$exp/network/examples/examples.json"
 }
 
 start_recipe() {
@@ -82,7 +83,7 @@ check_options() {
       "${words[0]}" --test-only "${words[@]:1}" JOB=1:1 test.log true || die "$setting is '${!setting}'; correct cmd.sh"
     fi
   done
-  for setting in keywords feature_set dict unknown_word lang prosody pitch alignments lattices share_with network; do
+  for setting in keywords feature_set dict unknown_word lang prosody pitch alignments lattices noise share_with network; do
     if [ -n "${!setting:-}" ]; then given+=("--${setting//_/-}=${!setting}"); fi
   done
   if [[ $stage -gt 0 && -f $data/train/wav.scp ]]; then given+=("--prepared=$data/train"); fi
@@ -115,7 +116,7 @@ stage_corpus() {
   cd -P .recipe || exit
   siann-recipe prepare-corpus --nj "$nj" "${more_train[@]/#/--more-train=}" ${unseen:+--unseen "$unseen"} \
     ${labels:+--labels "$labels"} ${lexicon:+--lexicon "$lexicon"} ${dictionary:+--dict "$dictionary"} \
-    ${prosody:+--prosody "$prosody"} \
+    ${prosody:+--prosody "$prosody"} "${more_dev[@]/#/--more-dev=}" \
     "$language" "$corpus" "$private/$data" 2>&1 | while IFS= read -r line; do echo "${line//"$private/"/}" >&2; done
   cd "$private" || exit
   # On a rerun, stage 1 would find a lexicon of other words only after this stage had cleared the reports.
@@ -212,6 +213,7 @@ stage_network() {
     "$SIANN_ROOT/local/setup.sh" ${cuda_cmd:+gpu} network
     # The checkpoint must outlive a stage that is killed, so it goes straight to the recipe's real folder.
     train_cmd=${cuda_cmd:-$train_cmd} python_job network train-network --epochs "$epochs" ${cuda_cmd:+--needs-gpu} \
+      ${noise:+--noise "$(linked noise "$noise")"} \
       --checkpoint ".recipe/$exp/network/training/.checkpoint.pt" "$exp/network/training" "$exp/network/examples" \
       ${share_with:+"$(linked shared_examples "$share_with/network/examples")"}
   fi

@@ -8,6 +8,8 @@ nj=2
 reuse_options=true    # take the options that are not given from the earlier runs of this name
 epochs=2              # of network training; 0 for the GMM or --gmm alone, without PyTorch
 more_train=()         # more training speech; may be given several times
+more_dev=()           # more development speech, which thresholds are fitted on; the same
+noise=                # a folder of noise recordings, for the network to hear behind its speech
 unseen=               # other speech to report on, never trained on
 dict=                 # your own dict directory, or just its lexicon, in any language and phones
 unknown_word="<unk>"  # its word for unknown words
@@ -27,7 +29,7 @@ network=              # the exp/<name> of a run whose network shared with this o
 arguments=0
 
 # Those that name a file or folder. A recipe adds its own.
-path_options+=(corpus more-train unseen dict lang gmm mfcc-config pitch-config alignments share-with network)
+path_options+=(corpus more-train more-dev noise unseen dict lang gmm mfcc-config pitch-config alignments share-with network)
 path_options+=(fbank-config plp-config online-pitch-config pitch-postprocess-config ivector-extractor)
 option_files+=("${BASH_SOURCE[0]}")
 . "$(dirname "${BASH_SOURCE[0]}")/acoustic_stages.sh"

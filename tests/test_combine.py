@@ -46,13 +46,13 @@ def test_held_out_splits_are_trained_on_only_if_named(tmp_path, capsys):
     for name, speaker in {"train-clean-5": 1, "dev-clean": 2, "test-clean": 3}.items():
         subset(tmp_path / "LibriSpeech" / name, [speaker])
     corpus = load_corpus(str(main), None, main)
-    add_corpora(corpus, [tmp_path / "LibriSpeech", tmp_path / "LibriSpeech/dev-clean", main], None)
+    add_corpora(corpus, [tmp_path / "LibriSpeech", tmp_path / "LibriSpeech/dev-clean", main], [], None)
     assert [u.speaker for u in corpus.splits["train"]] == ["a", "1", "1", "2", "2"]
     assert "'a' is in the corpus already" in corpus.left_out[0].reason
     said = capsys.readouterr().err
     assert "its test split (2 utterances) is not trained on" in said and "its dev speech is trained on" in said
     corpus = load_corpus(str(main), None, main)
-    add_corpora(corpus, [], tmp_path / "LibriSpeech")
+    add_corpora(corpus, [], [], tmp_path / "LibriSpeech")
     assert len(corpus.splits["unseen_dev"]) == len(corpus.splits["unseen_test"]) == 3
 
 
@@ -64,6 +64,17 @@ def test_another_part_of_the_same_corpus_brings_no_held_out_speaker_and_no_repea
         write(more / f"{speaker}-8-0.flac", "")
     corpus = load_corpus(str(main), None, main)
     trained = {u.speaker for u in corpus.splits["train"]}
-    add_corpora(corpus, [more], None)
+    add_corpora(corpus, [more], [], None)
     assert {u.speaker for u in corpus.splits["train"]} == trained | {"10"}
     assert (len(corpus.splits["train"]), len(corpus.left_out)) == (16 + 9, 20 + 2)
+
+
+def test_more_development_speech_keeps_its_speakers_out_of_training(tmp_path):
+    main = speech(tmp_path / "main", "train/a", "dev/b", "test/c")
+    dev, train = subset(tmp_path / "dev-clean", [1]), subset(tmp_path / "train-clean-5", [2])
+    write(train / "trans.txt", "1-8-0 FOUR\n")
+    write(train / "1-8-0.flac", "")
+    corpus = load_corpus(str(main), None, main)
+    add_corpora(corpus, [train], [dev], None)
+    speakers = {split: {u.speaker for u in part} for split, part in corpus.splits.items()}
+    assert speakers == {"train": {"a", "2"}, "dev": {"b", "1"}, "test": {"c"}}

@@ -4,14 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from siann.audio import codecs
 from siann.audio.source import SAMPLE_RATE
 
 _KNOTS_HZ = np.array([0, 100, 250, 500, 1000, 1700, 2600, 4000, 6000, 8000])
 TELEPHONE_HZ = (300, 3400)
-_TELEPHONE = ([0, 150, 320, 3300, 4000, 8000], [0, 0.05, 1, 1, 0, 0])
+# What phones, browsers and archives store speech in, at their meaner settings.
+_CODECS = (
+    *(codecs.mp3(bits) for bits in (16000, 16000, 24000, 32000)),
+    *(codecs.mp3(8000, 8000), codecs.mp3(16000, 11025), codecs.mp3(16000, 22050)),
+    *(codecs.aac(16000), codecs.opus(8000), codecs.opus(12000)),
+)
 
 
-def distort(samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def distort(samples: np.ndarray, random: np.random.Generator, noises: Sequence[np.ndarray] = ()) -> np.ndarray:
+    """`noises` are recordings, to be heard in the background."""
+    if noises and random.random() < 0.25:
+        samples = add_noise(samples, random.uniform(3, 25), random, noises)
     size = _fast_length(len(samples) + SAMPLE_RATE // 4)
     hz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
     spectrum = np.fft.rfft(samples, size)
@@ -19,16 +28,19 @@ def distort(samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
         spectrum *= np.fft.rfft(_room_response(random), size)
     spectrum *= _random_colour(hz, random, spread_db=4, tilt_db=random.normal(0, 5))
     noise = _noise_spectrum(hz, random)
-    snr = random.uniform(7, 30) if random.random() < 0.3 else random.uniform(30, 65)
+    snr = random.uniform(7, 30) if random.random() < 0.2 else random.uniform(30, 65)
     spectrum += noise * np.float32(np.linalg.norm(spectrum) / np.linalg.norm(noise) * 10 ** (-snr / 20))
-    band = random.random()
-    if band < 0.12:
-        spectrum *= np.interp(hz, *_TELEPHONE).astype(np.float32)
-    elif band < 0.25:
-        spectrum[hz > random.uniform(3800, 7500)] = 0
+    is_telephone = random.random() < 0.12
+    if is_telephone:
+        spectrum *= _band(hz, random.uniform(150, 350), random.uniform(3200, 3800), random.uniform(80, 300))
+    elif random.random() < 0.2:
+        spectrum *= _band(hz, 0, random.uniform(3300, 7500), random.uniform(50, 800))
     distorted = np.fft.irfft(spectrum, size)[: len(samples)]
     limit = np.abs(distorted).max() * (random.uniform(0.15, 0.6) if random.random() < 0.06 else 1) + 1e-20
-    return np.clip(distorted / limit, -1, 1).astype(np.float32)
+    distorted = np.clip(distorted / limit, -1, 1).astype(np.float32)
+    if random.random() < (0.5 if is_telephone else 0.18):
+        return codecs.transcode(distorted, codecs.MU_LAW if is_telephone else _CODECS[random.integers(len(_CODECS))])
+    return distorted
 
 
 def add_noise(
@@ -56,7 +68,8 @@ def _band(hz: np.ndarray, low_hz: float, high_hz: float, slope_hz: float = 150) 
 
 def _excerpt(recording: np.ndarray, length: int, random: np.random.Generator) -> np.ndarray:
     """It goes round the recording's end, and holds some of its sound even if most of it is silence."""
-    loud = np.flatnonzero(np.abs(recording[::16]) >= 0.1 * np.abs(recording[::16]).max()) * 16
+    places = random.integers(len(recording), size=1000)
+    loud = places[np.abs(recording[places]) >= 0.1 * np.abs(recording[places]).max()]
     return recording.take(np.arange(length) + (random.choice(loud) - random.integers(length)), mode="wrap")
 
 

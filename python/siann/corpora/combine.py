@@ -1,4 +1,4 @@
-"""Several corpora as one: more speech to train on, and speech that is never trained on."""
+"""Several corpora as one: more speech to train or to calibrate on, and speech that is never trained on."""
 
 import itertools
 import os
@@ -12,7 +12,9 @@ from siann.errors import Problem, note, some_of
 from siann.kaldi.data import Utterance, safe_id
 
 
-def add_corpora(corpus: Corpus, more_train: Sequence[Path], unseen: Path | None) -> list[Utterance]:
+def add_corpora(
+    corpus: Corpus, more_train: Sequence[Path], more_dev: Sequence[Path], unseen: Path | None
+) -> list[Utterance]:
     """Returns the utterances whose ids had to change, as they were.
 
     `unseen` is halved by utterance, into a part to choose settings on and a part to report.
@@ -23,13 +25,21 @@ def add_corpora(corpus: Corpus, more_train: Sequence[Path], unseen: Path | None)
         added = _read(unseen)
         added.splits = split_by(added.utterances, lambda u: u.id, {"unseen_dev": 0.5}, rest="unseen_test")
         whole.add(added, unseen)
+    for path in more_dev:
+        added = _read(path)
+        taken = "dev" if "dev" in added.splits else next(iter(added.splits))
+        for split in [split for split in added.splits if split != taken]:
+            note(path, f"only its {taken} split is calibrated on, and not its {split} split")
+        added.splits = {"dev": added.splits[taken]}
+        whole.leave_out_known(added, "dev")
+        whole.add(added, path)
     for path in more_train:
         added = _read(path)
         ensure_train(added, path)
         for split in [split for split in added.splits if split != "train"]:
             count = len(added.splits.pop(split))
             note(path, f"its {split} split ({count} utterances) is not trained on; to add it, name its folder too")
-        whole.leave_out_known(added)
+        whole.leave_out_known(added, "train")
         whole.add(added, path)
     return whole.renamed
 
@@ -58,16 +68,16 @@ class _Combination:
                 if part.split_key and split != "train":
                     self.held_out[part.kind, part.split_key(u)] = split
 
-    def leave_out_known(self, part: Corpus) -> None:
+    def leave_out_known(self, part: Corpus, name: str) -> None:
         kept = []
-        for u in part.splits["train"]:
+        for u in part.splits[name]:
             if place := self.places.get(_identity(u, part)):
                 part.left_out.append(Problem(u.where, f"'{u.id}' is in the corpus already, from {place}"))
-            elif part.split_key and (split := self.held_out.get((part.kind, key := part.split_key(u)))):
+            elif part.split_key and (split := self.held_out.get((part.kind, key := part.split_key(u)), name)) != name:
                 part.left_out.append(Problem(u.where, f"'{u.id}' is not trained on, as '{key}' is held out in {split}"))
             else:
                 kept.append(u)
-        part.splits["train"] = kept
+        part.splits[name] = kept
 
     def add(self, part: Corpus, path: Path) -> None:
         ids = {u.id for u in self.corpus.utterances}

@@ -31,6 +31,7 @@ def prepare_corpus(
     target: Path,
     *,
     more_train: Sequence[Path],
+    more_dev: Sequence[Path] = (),
     unseen: Path | None,
     labels: Path | None,
     users: Language | None,
@@ -41,9 +42,9 @@ def prepare_corpus(
         if path.is_file() or any(path.glob("**/*.wav")):
             raise SiannError(f"{path}: already exists, and may be your own work; move it or name another folder")
     corpus = load_corpus(name, language, target / "synthesised")
-    renamed = add_corpora(corpus, more_train, unseen)
+    renamed = add_corpora(corpus, more_train, more_dev, unseen)
     # A published corpus is split here, or by its makers. Only what the user puts together can overlap.
-    if corpus.kind == "own" or more_train or unseen:
+    if corpus.kind == "own" or more_train or more_dev or unseen:
         keep_splits_apart(corpus)
     if labels:
         # With the old ids too, so that a label for an id that two corpora share is refused.

@@ -29,7 +29,7 @@ def _transcripts(vocabulary: Vocabulary, data: Path) -> Iterator[tuple[str, list
 
 
 def check_vocabulary(lang: Path, splits: Sequence[Path], source: Path, listing: Path) -> None:
-    """An utterance with an unknown word is no example, so most must have none. The first split is trained on."""
+    """A lexicon that lacks words of most utterances is likely spelt otherwise. The first split is trained on."""
     vocabulary, missing, heard = _vocabulary(lang), Counter[str](), set[str]()
     for data in splits:
         texts = [[token for token in tokens if not token.is_tag] for _, tokens in _transcripts(vocabulary, data)]

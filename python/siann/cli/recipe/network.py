@@ -36,6 +36,7 @@ def train_network(
     folder: Path,
     examples: list[Path],
     epochs: Annotated[int, typer.Option(min=1)],
+    noise: Path | None = None,
     checkpoint: Path | None = None,
     needs_gpu: bool = False,
     jobs: Jobs = 1,
@@ -45,7 +46,7 @@ def train_network(
     from siann.training.network.train import train_network
 
     checkpoint = checkpoint or folder / ".checkpoint.pt"
-    train_network(examples, folder, epochs=epochs, checkpoint=checkpoint, needs_gpu=needs_gpu, jobs=jobs)
+    train_network(examples, folder, epochs=epochs, noise=noise, checkpoint=checkpoint, needs_gpu=needs_gpu, jobs=jobs)
 
 
 @app.command()

@@ -33,6 +33,7 @@ def check_options(
     gmm: Path | None = None,
     alignments: Path | None = None,
     lattices: Path | None = None,
+    noise: Path | None = None,
     share_with: Path | None = None,
     network: Path | None = None,
     prepared: Path | None = None,
@@ -42,6 +43,7 @@ def check_options(
     from siann.kaldi.inventories import read_inventory
     from siann.text.languages import language_of, load_language
     from siann.training.importing.front_ends import Configs
+    from siann.training.network.noise import noise_files
 
     if lang:
         check.lang(lang)
@@ -64,6 +66,8 @@ def check_options(
         check.alignments(alignments, prepared)
     if lattices:
         check.lattices(lattices)
+    if noise:
+        noise_files(noise)
     if share_with:
         check.share_with(share_with, spoken)
     if network:

@@ -1,5 +1,6 @@
 """Endless new speech from the examples: pieces joined into phrases, in other voices, speeds and rooms."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -74,8 +75,8 @@ def resynthesise(
 
 
 class ClipMaker:
-    def __init__(self, examples: Examples) -> None:
-        self._examples, cuts = examples, examples.cuts
+    def __init__(self, examples: Examples, noises: Sequence[np.ndarray] = ()) -> None:
+        self._examples, self._noises, cuts = examples, noises, examples.cuts
         # Rare syllables and words come up more often than in the corpus, since any keyword may be asked for.
         weights = np.bincount(cuts["kind"])[cuts["kind"]] ** -0.5
         # A speaker who read for hours must not drown out a hundred who read for a minute.
@@ -100,7 +101,7 @@ class ClipMaker:
         samples, rows = resynthesise(examples.audio, examples.pulses, frames["voiced"], plan, formant_ratio)
         # Recordings often begin or end with a long or a perfectly silent pause.
         pauses = random.integers(80, size=2) * (random.random(2) < 0.2)
-        samples = distort(np.pad(samples, pauses * HOP), random)
+        samples = distort(np.pad(samples, pauses * HOP), random, self._noises)
         states = np.pad(frames["state"][rows], pauses, constant_values=examples.info.silence)
         return Clip(_masked(log_mel(samples, FRONT_END), random), states, np.pad(plan.classes[rows], pauses))
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, fields
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -26,13 +27,15 @@ from siann.model.migration import examples_description
 from siann.text.inventory import STRESSED, UNSTRESSED, Inventory, Prosody
 from siann.text.stress_places import Labels, stressed_place
 from siann.text.words import Language
+from siann.training.network.edges import with_tight_edges
 
 # Kaldi's 25 ms frames begin this many samples before their central 10 ms.
 KALDI_FRAME_OFFSET = 120
 KEPT_PAUSE_FRAMES = 40
 
 FRONT_END = LogMel()
-# What clips are cut from: syllables if they have tones, and otherwise words. Its utterance spans `first` to `last`.
+# What clips are cut from: syllables if they have tones, and otherwise words.
+# Its run of words spans `first` to `last`.
 CUT = np.dtype(
     [(name, "i8") for name in ("start", "end", "first", "last", "phones", "kind", "speaker")] + [("median", "f4")]
 )
@@ -89,8 +92,8 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
         for utterance in utterances:
             try:
                 words = words_from_tiers(language.words(utterance.text), timings.tiers(utterance), language)
-                if not all(word.pronunciation for word in words) or utterance.id not in reader:
-                    raise SiannError("holds a word that is not in the lexicon")
+                if utterance.id not in reader:
+                    raise SiannError("has no alignment")
             except SiannError as error:
                 problems.append(Problem(utterance.id, str(error)))
                 continue
@@ -104,12 +107,14 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
             track = updudp(samples)
             voiced = track.voicing > VOICED
             median = np.median(track.semitones[voiced] if voiced.any() else track.semitones)
-            columns = (states[first:last], classes[first:last], voiced, track.semitones, track.decibels)
-            shift, span = position - first, (position, position + last - first)
-            voice = speakers[utterance.speaker], median
+            bounds = np.array([span for word in words if word.pronunciation for span in pairwise(word.bounds)]) - first
+            tight = with_tight_edges(states[first:last], bounds, track.decibels, silence)
+            columns = (tight, classes[first:last], voiced, track.semitones, track.decibels)
+            shift, voice = position - first, (speakers[utterance.speaker], median)
             cuts = [
-                (start + shift, end + shift, *span, len(phones), kinds.setdefault(phones, len(kinds)), *voice)
-                for start, end, phones in _cuts(words, language)
+                (*np.add([start, end, *span], shift), len(phones), kinds.setdefault(phones, len(kinds)), *voice)
+                for span, known in _known_runs(words, first, last)
+                for start, end, phones in _cuts(known, language)
             ]
             arrays = (
                 np.rint(samples / (np.abs(samples).max() + 1e-9) * 30000).astype("i2"),
@@ -120,12 +125,22 @@ def write_examples(data: Path, alignments: Path, language: Language, labels: Lab
             for file, array in zip(files, arrays, strict=True):
                 file.write(array.tobytes())
                 digest.update(array.tobytes())
-            kept, position = kept + 1, span[1]
+            kept, position = kept + 1, last + shift
     reconcile("made into examples", kept, problems, folder / "failed.txt")
     info = Description(
         language.code, outputs.tolist(), silence, digest.hexdigest(), inventory.prosody, inventory.prosody_classes
     )
     write_json(folder / "examples.json", asdict(info))
+
+
+def _known_runs(
+    words: Sequence[AlignedWord], first: int, last: int
+) -> Iterator[tuple[tuple[int, int], Sequence[AlignedWord]]]:
+    """The words between those that the lexicon lacks, with the frames that each run may use."""
+    unknown = [place for place, word in enumerate(words) if not word.pronunciation]
+    for before, after in pairwise([-1, *unknown, len(words)]):
+        start = words[before].bounds[-1] if before >= 0 else first
+        yield (start, words[after].bounds[0] if after < len(words) else last), words[before + 1 : after]
 
 
 def _cuts(words: Sequence[AlignedWord], language: Language) -> Iterator[tuple[int, int, tuple[str, ...]]]:
@@ -141,7 +156,7 @@ def _prosody_classes(
     key: str, words: Sequence[AlignedWord], count: int, inventory: Inventory, labels: Labels
 ) -> np.ndarray:
     classes = np.zeros(count, np.int32)
-    for index, word in enumerate(words):
+    for index, word in ((index, word) for index, word in enumerate(words) if word.pronunciation):
         label = labels.get((key, index))
         stressed = stressed_place(word.word, word.pronunciation, label) if inventory.prosody == "stress" else None
         for place, (frames, syllable) in enumerate(zip(word.syllables, word.pronunciation, strict=True)):

@@ -4,6 +4,7 @@ import math
 import platform
 import sys
 import time
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from siann.training.network.augment import Clip, ClipMaker
 from siann.training.network.examples import Examples
 from siann.training.network.export import export
 from siann.training.network.layers import Muon, Network
+from siann.training.network.noise import read_noises
 
 CHUNKS, CHUNK_FRAMES = 24, 256
 PROSODY_WEIGHT = 0.5
@@ -28,8 +30,8 @@ SECONDS_BETWEEN_CHECKPOINTS = 30
 class Batches(torch.utils.data.Dataset):
     """Batch n depends on n alone, so a resumed run sees what an unbroken one would have."""
 
-    def __init__(self, corpora: Sequence[Examples]) -> None:
-        self._makers = [ClipMaker(examples) for examples in corpora]
+    def __init__(self, corpora: Sequence[Examples], noises: Sequence[np.ndarray]) -> None:
+        self._makers = [ClipMaker(examples, noises) for examples in corpora]
 
     def __getitem__(self, step: int) -> list[Clip]:
         random, chunks = np.random.default_rng(step), CHUNKS // len(self._makers)
@@ -44,7 +46,14 @@ class Batches(torch.utils.data.Dataset):
 
 
 def train_network(
-    example_folders: Sequence[Path], folder: Path, *, epochs: int, checkpoint: Path, needs_gpu: bool, jobs: int
+    example_folders: Sequence[Path],
+    folder: Path,
+    *,
+    epochs: int,
+    noise: Path | None,
+    checkpoint: Path,
+    needs_gpu: bool,
+    jobs: int,
 ) -> None:
     if needs_gpu and not torch.cuda.is_available():
         raise SiannError(
@@ -59,7 +68,7 @@ def train_network(
         MIN_STEPS, math.ceil(epochs * sum(len(examples.frames) for examples in corpora) / (CHUNKS * CHUNK_FRAMES))
     )
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    # On the CPU, making a batch takes about a fifth of the time of learning from it, so the two share cores.
+    # On the CPU, making a batch takes about a third of the time of learning from it, so the two share cores.
     workers = jobs - 1 if device.type == "cuda" else (jobs + 2) // 4
     torch.set_num_threads(1 if device.type == "cuda" else jobs)
     torch.set_flush_denormal(True)
@@ -73,7 +82,8 @@ def train_network(
     state_counts = {code: torch.ones(len(info.outputs), dtype=torch.float64) for code, info in languages.items()}
     parts = [network, *optimisers]
 
-    identity = f"{steps} {[info.digest for info in languages.values()]}"
+    noises = read_noises(noise) if noise else []
+    identity = f"{steps} {[*(info.digest for info in languages.values()), *map(zlib.crc32, map(bytes, noises))]}"
     first = 0
     if checkpoint.exists() and (saved := torch.load(checkpoint, "cpu", weights_only=True))["identity"] == identity:
         first, state_counts = saved["step"], saved["counts"]
@@ -82,7 +92,7 @@ def train_network(
         print(f"  resuming at step {first} of {steps}", file=sys.stderr)
 
     loader = torch.utils.data.DataLoader(
-        Batches(corpora), batch_size=None, sampler=range(first, steps), num_workers=workers
+        Batches(corpora, noises), batch_size=None, sampler=range(first, steps), num_workers=workers
     )
     last_save, losses = time.monotonic(), []
     for step, batch in enumerate(loader, first + 1):
