@@ -47,7 +47,7 @@ def test_an_adapted_gmm_on_8_khz_plp_aligns_as_in_kaldi(stress_demo, part_of_dem
     write(s5 / "conf/plp.conf", "--sample-frequency=8000\n--high-freq=3600\n")
     run(
         f"""utils/fix_data_dir.sh {part_of_demo}/dev {data}
-        awk '{{print $1, "sox -D", $2, "-r 8000 -t wav - |"}}' {data}/wav.scp |
+        sed -E 's/ (.*)/ sox -D "\\1" -r 8000 -t wav - |/' {data}/wav.scp |
           compute-plp-feats --config={s5}/conf/plp.conf scp:- ark,scp:{data}/feats.ark,{data}/feats.scp
         steps/compute_cmvn_stats.sh {data}
         steps/train_mono.sh --nj 1 --num-iters 6 --totgauss 200 {data} {lang} {s5}/exp/mono

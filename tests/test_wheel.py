@@ -34,14 +34,10 @@ def test_the_wheel_works_in_a_plain_environment(tmp_path, sentence, command):
         for row in table(installed("siann", "spot", "--keywords", write(tmp_path / "list", "台灣"), command))
     ] == ["台灣"]
     check_without_writable_folders(tmp_path, sentence, command)
-    assert (
-        installed(
-            "python",
-            "-c",
-            "import siann, importlib.util as u; siann.Aligner(); print(u.find_spec('torch'), u.find_spec('sklearn'))",
-        )
-        == "None None\n"
-    )
+    code = "import importlib.util as u, siann, sys; siann.Aligner()"
+    code += "; print(u.find_spec('torch'), 'sklearn' in sys.modules)"
+    assert installed("python", "-c", code) == "None False\n"
+    assert installed("python", "-c", "import siann; print(siann.calibrate.__name__)") == "calibrate\n"
 
 
 def check_without_writable_folders(folder, sentence, command):
