@@ -7,13 +7,13 @@ from torch import Tensor, nn
 
 from siann.training.network.examples import FRONT_END, Description
 
-WIDTH, PROSODY_WIDTH = 256, 96
+WIDTH, PROSODY_WIDTH, PATCH_CHANNELS = 256, 96, 16
 DILATIONS = (1, 1, 2, 3, 2, 1)
 # Stress and tone are relative to neighbouring syllables, so their layers reach further.
 PROSODY_DILATIONS = (3, 6, 9)
 STRIDE = 2
 # In frames: a whole number of steps, and more than the layers reach to either side.
-CONTEXT = STRIDE * (2 + sum(DILATIONS) + sum(PROSODY_DILATIONS))
+CONTEXT = STRIDE * (3 + sum(DILATIONS) + sum(PROSODY_DILATIONS))
 
 
 def _layer(inputs: int, outputs: int, *, size: int = 3, dilation: int = 1, stride: int = 1) -> nn.Module:
@@ -28,6 +28,28 @@ class Residual(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return x + self.layer(x)
+
+
+class FirstLayer(nn.Module):
+    """Whole frames, and patches of time and frequency, which look the same when another voice shifts its formants."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.patches = nn.Sequential(
+            nn.Conv2d(1, PATCH_CHANNELS, (5, 4), (2, STRIDE), (2, 1)),
+            nn.BatchNorm2d(PATCH_CHANNELS),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(PATCH_CHANNELS, 2 * PATCH_CHANNELS, (5, 3), (4, 1), (2, 1), bias=False),
+            nn.BatchNorm2d(2 * PATCH_CHANNELS),
+            nn.ReLU(inplace=True),
+        )
+        # The two convolutions leave an eighth of the bands.
+        self.from_patches = _layer(2 * PATCH_CHANNELS * FRONT_END.bands // 8, WIDTH, size=1)
+        self.from_frames = _layer(FRONT_END.dimension, WIDTH, size=4, stride=STRIDE)
+
+    def forward(self, features: Tensor) -> Tensor:
+        bands = features[:, None, : FRONT_END.bands].contiguous(memory_format=torch.channels_last)
+        return self.from_patches(self.patches(bands).flatten(1, 2)) + self.from_frames(features)
 
 
 class Heads(nn.Module):
@@ -52,7 +74,7 @@ class Network(nn.Module):
     def __init__(self, languages: Mapping[str, Description]) -> None:
         super().__init__()
         self.encoder = nn.Sequential(
-            _layer(FRONT_END.dimension, WIDTH, size=4, stride=STRIDE),
+            FirstLayer(),
             *(Residual(WIDTH, dilation) for dilation in DILATIONS),
         )
         self.heads = nn.ModuleDict(

@@ -83,7 +83,8 @@ def train_network(
     parts = [network, *optimisers]
 
     noises = read_noises(noise) if noise else []
-    identity = f"{steps} {[*(info.digest for info in languages.values()), *map(zlib.crc32, map(bytes, noises))]}"
+    heard = [*(info.digest for info in languages.values()), *map(zlib.crc32, map(bytes, noises))]
+    identity = f"{steps} {heard} {network}"
     first = 0
     if checkpoint.exists() and (saved := torch.load(checkpoint, "cpu", weights_only=True))["identity"] == identity:
         first, state_counts = saved["step"], saved["counts"]
