@@ -11,4 +11,4 @@ $python -m ruff check .
 $python -m ruff format --check .
 $python -m mypy
 shellcheck ./*.sh .ci/run local/*.sh steps/*.sh utils/*.sh egs/*/run.sh egs/*/local/*.sh benchmarks/*.sh
-$python -m pytest "$@"
+$python -m pytest --numprocesses 2 --dist loadgroup "$@"

@@ -9,6 +9,13 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Each worker builds its own fixtures, so one worker takes all that need the demo, and no file is split further."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("demo" if "demo" in item.fixturenames else item.path.stem))
+
+
 def make_checkout(folder):
     """The recipes in a scratch folder, with a space and Han characters in its name, on this checkout's environment."""
     folder = folder / "checkout 台語"

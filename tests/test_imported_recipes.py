@@ -50,9 +50,9 @@ def test_an_adapted_gmm_on_8_khz_plp_aligns_as_in_kaldi(stress_demo, part_of_dem
         sed -E 's/ (.*)/ sox -D "\\1" -r 8000 -t wav - |/' {data}/wav.scp |
           compute-plp-feats --config={s5}/conf/plp.conf scp:- ark,scp:{data}/feats.ark,{data}/feats.scp
         steps/compute_cmvn_stats.sh {data}
-        steps/train_mono.sh --nj 1 --num-iters 6 --totgauss 200 {data} {lang} {s5}/exp/mono
-        steps/train_sat.sh --num-iters 4 150 300 {data} {lang} {s5}/exp/mono {s5}/exp/tri3
-        steps/align.sh --nj 1 {data} {lang} {s5}/exp/tri3 {s5}/exp/ali""",
+        steps/train_mono.sh --nj 1 --num-iters 6 --totgauss 200 {data} '{lang}' {s5}/exp/mono
+        steps/train_sat.sh --num-iters 4 150 300 {data} '{lang}' {s5}/exp/mono {s5}/exp/tri3
+        steps/align.sh --nj 1 {data} '{lang}' {s5}/exp/tri3 {s5}/exp/ali""",
         cwd=stress_demo,
     )
     options = ("--name", "own", "--corpus", part_of_demo, "--lang", lang, "--gmm", s5 / "exp/tri3", "--stop-stage", 4)

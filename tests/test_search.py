@@ -124,7 +124,7 @@ def test_the_rank_ratio_score_by_hand():
 
 def test_a_hopeless_near_miss_scores_low_whatever_the_calibration_says():
     evidence = np.ones(3, EVIDENCE)
-    evidence["first_pass"] = 60, 5, -400
+    evidence["first_pass"], evidence["is_accent"] = (60, 5, -400), False
     method = KeywordMethod("default", 5.0, threshold=3.0, calibration=Linear({"rank": 0.0}, bias=3.0))
     assert method_scores(method, evidence) == pytest.approx([0.5, 0.5, 0], abs=1e-6)
 
