@@ -2,7 +2,8 @@ import csv
 import io
 import os
 import subprocess
-from functools import cache
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,6 @@ from siann.text.english import English
 from siann.text.taiwanese import Taiwanese
 
 ROOT = Path(__file__).parent.parent
-synthesiser = cache(Synthesiser)
 
 
 def run(*command, cwd=ROOT, status=0, stdin=None, env=None):
@@ -33,14 +33,29 @@ def table(text):
     return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
 
 
+def _say_in_turn(lines):
+    synthesiser = Synthesiser()
+    return [synthesiser.say(phonemes, voice) for phonemes, voice in lines]
+
+
+def synthesise(*lines):
+    """Each line is phonemes and a voice. eSpeak carries state from one to the next, so every call has a new process."""
+    with ProcessPoolExecutor(1, get_context("fork")) as pool:
+        return pool.submit(_say_in_turn, lines).result()
+
+
+def say_all_english(texts):
+    lines = (" ".join(demo.english_phonemes(word.pronunciations[0]) for word in English().words(t)) for t in texts)
+    return [np.pad(samples, 4000) for samples in synthesise(*((line, Voice("en-us", 140, 50, 60)) for line in lines))]
+
+
 def say_english(text):
-    words = (demo.english_phonemes(word.pronunciations[0]) for word in English().words(text))
-    return np.pad(synthesiser().say(" ".join(words), Voice("en-us", 140, 50, 60)), 4000)
+    return say_all_english([text])[0]
 
 
 def say_taiwanese(text):
     words = (demo.taiwanese_phonemes(word.pronunciations[0]) for word in Taiwanese().words(text))
-    return np.pad(synthesiser().say(" ".join(words), Voice("cmn+f2", 140, 50, 60)), 4000)
+    return np.pad(synthesise((" ".join(words), Voice("cmn+f2", 140, 50, 60)))[0], 4000)
 
 
 def voiced(hz, rate=16000):

@@ -1,7 +1,7 @@
 """Two small invented languages, one with tones and one with stress, in Greek letters and phones of their own."""
 
 import numpy as np
-from helpers import synthesiser, write
+from helpers import synthesise, write
 from siann.audio.source import wav_bytes
 from siann.corpora.espeak import Voice
 
@@ -40,7 +40,7 @@ def say(words, *, tonal, voice="m1", prosody=(150, 50, 70)):
         return f"{CONSONANTS[consonant][1]}|{nucleus}"
 
     phonemes = " ".join((" " if tonal else "|").join(sounds(*s) for s in word.split("-")) for word in words)
-    samples = np.pad(synthesiser().say(phonemes, Voice(f"{'cmn' if tonal else 'it'}+{voice}", *prosody)), 3000)
+    samples = np.pad(synthesise((phonemes, Voice(f"{'cmn' if tonal else 'it'}+{voice}", *prosody)))[0], 3000)
     return wav_bytes(0.7 * samples + np.random.default_rng(0).normal(0, 0.001, len(samples)))
 
 

@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 import siann
-from helpers import run, say_english, table, write
+from helpers import run, say_all_english, say_english, table, write
 from hypothesis import given
 from hypothesis import strategies as st
 from praatio import textgrid
@@ -33,7 +33,7 @@ def aligner():
 
 @pytest.fixture(scope="module")
 def clips():
-    return [samples[: len(samples) // 160 * 160] for samples in map(say_english, SENTENCES)]
+    return [samples[: len(samples) // 160 * 160] for samples in say_all_english(SENTENCES)]
 
 
 def times(words, offset=0.0):
