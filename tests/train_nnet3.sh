@@ -38,6 +38,18 @@ output() {
 # Usage: spliced NODE OFFSET
 spliced() { echo "Offset($1,-$2),$1,Offset($1,$2)"; }
 
+# Kaldi seeds its shuffles from the machine, so no two runs would give one model. It shuffles the gaps between
+# an utterance's chunks too, so each utterance is cut to whole chunks of 30 frames.
+cut_to_chunks() {
+  feat-to-len ark:input.ark ark,t:- | awk '{print $1, $1, 0, ($2 - $2 % 30) / 100 + 0.001}' >segments
+  extract-feature-segments --snip-edges=false ark:input.ark segments ark:chunks.ark
+}
+
+# Usage: shuffled_egs SEED
+shuffled_egs() {
+  awk -v state="$1" '{state = (state * 16807 + 1) % 2147483647; print state, $0}' egs.scp | sort -n | cut -d ' ' -f 2-
+}
+
 count_pdfs() { pdfs=$(tree-info "$1" | sed -n 's/^num-pdfs //p'); }
 
 train_extractor() {
@@ -124,12 +136,16 @@ train_chain() {
     output output tdnn3
     output output-xent tdnn3 log-softmax
   } | nnet3-init - 0.raw
-  ali-to-phones --write-lengths=true "$gmm/final.mdl" "$alignments" ark:- |
+  cut_to_chunks
+  ali-to-phones --write-lengths=true "$gmm/final.mdl" "$alignments" ark,t:- |
+    awk '{left = 0; for (i = 3; i <= NF; i += 3) left += $i; left -= left % 30; printf "%s", $1
+      for (i = 3; left > 0; i += 3) {n = left - $i < 3 ? left : $i; printf "%s %s %d", (i > 3 ? " ;" : ""), $(i - 1), n; left -= n}
+      print ""}' |
     chain-get-supervision --frame-subsampling-factor=3 --left-tolerance=2 --right-tolerance=2 "$dir"/{tree,0.trans_mdl} ark:- ark:- |
-    nnet3-chain-get-egs --frame-subsampling-factor=3 --left-context=8 --right-context=8 --num-frames=60 \
-      --online-ivectors=ark:ivectors.ark --online-ivector-period=10 "$dir/normalization.fst" ark:input.ark ark:- ark:egs
+    nnet3-chain-get-egs --frame-subsampling-factor=3 --left-context=8 --right-context=8 --num-frames=30 \
+      --online-ivectors=ark:ivectors.ark --online-ivector-period=10 "$dir/normalization.fst" ark:chunks.ark ark:- ark,scp:egs,egs.scp
   for ((epoch = 0; epoch < epochs; epoch++)); do
-    nnet3-chain-copy-egs --frame-shift=$((epoch % 3 - 1)) ark:egs ark:- | nnet3-chain-shuffle-egs --srand=$epoch ark:- ark:- |
+    shuffled_egs $epoch | nnet3-chain-copy-egs --frame-shift=$((epoch % 3 - 1)) scp:- ark:- |
       nnet3-chain-merge-egs --minibatch-size=16 ark:- ark:- |
       nnet3-chain-train --use-gpu=no --xent-regularize=0.1 --leaky-hmm-coefficient=0.1 --l2-regularize=0.0005 \
         "nnet3-copy --learning-rate=$((4000 / (1 + epoch)))e-6 $epoch.raw - |" "$dir/den.fst" ark:- $((epoch + 1)).raw
@@ -165,16 +181,17 @@ train_nnet3() {
     unit rnn rnn.affine Tanh
     output output rnn log-softmax
   } | nnet3-init - 0.raw
-  ali-to-pdf "$gmm/final.mdl" "$alignments" ark:pdfs.ark
+  cut_to_chunks
+  ali-to-pdf "$gmm/final.mdl" "$alignments" ark,t:- | awk '{NF -= (NF - 1) % 30; print}' >pdfs.ark
   # The network's own context is 2 and 5. The rest is for the recurrence to settle.
-  nnet3-get-egs --num-pdfs="$pdfs" --left-context=11 --right-context=5 --num-frames=30 ark:input.ark \
-    "ark:ali-to-post ark:pdfs.ark ark:- |" ark:egs
+  nnet3-get-egs --num-pdfs="$pdfs" --left-context=11 --right-context=5 --num-frames=30 ark:chunks.ark \
+    "ark:ali-to-post ark:pdfs.ark ark:- |" ark,scp:egs,egs.scp
   for ((epoch = 0; epoch < (epochs + 1) / 2; epoch++)); do
-    nnet3-shuffle-egs --srand=$epoch ark:egs ark:- | nnet3-merge-egs --minibatch-size=16 ark:- ark:- |
+    shuffled_egs $epoch | nnet3-merge-egs --minibatch-size=16 scp:- ark:- |
       nnet3-train --use-gpu=no "nnet3-copy --learning-rate=$((3000 / (1 + epoch)))e-6 $epoch.raw - |" ark:- $((epoch + 1)).raw
   done
   # As in stock recipes, the priors are the network's mean posteriors.
-  nnet3-subset-egs --n=2000 ark:egs ark:- | nnet3-merge-egs ark:- ark:- |
+  nnet3-merge-egs ark:egs ark:- |
     nnet3-compute-from-egs --use-gpu=no --apply-exp=true "$epoch.raw" ark:- ark:- | matrix-sum-rows ark:- ark:- |
     vector-sum ark:- counts
   nnet3-am-init "$gmm/final.mdl" "$epoch.raw" - | nnet3-am-adjust-priors - counts "$dir/final.mdl"
