@@ -15,6 +15,7 @@ from siann.acoustic.model import AcousticModel
 from siann.acoustic.scorer import Scorer
 from siann.acoustic.transcript_graph import TranscriptGraph
 from siann.audio.source import SAMPLE_RATE, Audio, read_channels
+from siann.audio.windows import FRAME_SECONDS
 from siann.errors import SiannError
 from siann.files import StrPath
 from siann.kaldi.timings import Interval
@@ -182,7 +183,18 @@ class Aligner:
         is_between = is_gap | np.isin(pdfs, self._pause_pdfs)
         words = list(with_confidences(words, evidence, is_between & emissions.is_speech))
         gaps = untranscribed(words, is_gap & emissions.is_speech)
+        if graph.gaps and gaps and all(self._is_held_sound(gap, words, loglikes) for gap in gaps):
+            return self._search(loglikes, TranscriptGraph(graph.transcript, self.model, with_gaps=False))
         return Alignment(words, gaps, total, np.where(is_between, -1, pdfs), deficits)
+
+    def _is_held_sound(self, gap: Interval, words: Sequence[AlignedWord], loglikes: np.ndarray) -> bool:
+        """Whether a gap in a fully spoken text is a word's last phone going on, in the pdfs of another context."""
+        if self.model.hmm.context_width == 1 or not all(word.bounds for word in words):
+            return False
+        start, end = (round(time / FRAME_SECONDS) for time in (gap.start, gap.end))
+        lasts = [word.phones[-1].label for word in words if word.pronunciation and word.bounds[-1] == start]
+        heard = self.model.phones.phone_of_pdf[loglikes[start:end].argmax(axis=1)]
+        return any(np.mean(heard == self.model.inventory.numbers[phone]) > 0.5 for phone in lasts)
 
     def _bands(self, loglikes: np.ndarray, graph: TranscriptGraph) -> np.ndarray:
         if len(loglikes) * len(graph.pdfs) < UNBANDED_SIZE:
