@@ -199,6 +199,7 @@ def examples_description(stored: Mapping[str, Any]) -> Mapping[str, Any]:
     return {**stored, "prosody": inventory.prosody, "classes": inventory.prosody_classes}
 
 
-def network_shape(metadata: Mapping[str, str]) -> tuple[int, int]:
+def network_shape(metadata: Mapping[str, str]) -> tuple[tuple[int, int], int]:
     """A trained network's context and stride, from the metadata of its ONNX file."""
-    return int(metadata.get("context", _CONTEXT)), int(metadata.get("stride", _STRIDE))
+    before, after = (int(metadata.get(f"{side}_context", _CONTEXT)) for side in ("left", "right"))
+    return (before, after), int(metadata.get("stride", _STRIDE))

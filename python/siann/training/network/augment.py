@@ -11,25 +11,52 @@ from siann.audio.distort import distort
 from siann.audio.psola import overlap_add
 from siann.audio.source import SAMPLE_RATE
 from siann.audio.windows import HOP
+from siann.compiling import kernel
 from siann.text.inventory import DEMOTED, PROMOTED, UNSTRESSED
 from siann.training.network.examples import FRONT_END, Examples
+from siann.training.network.registers import tone_registers
 
 CLIP_FRAMES = 300
 # Median pitch in semitones above 100 Hz, from a deep man's voice to a child's.
 VOICES = (-3.0, 19.0)
 FRAMES_PER_PHONE = (6.0, 14.0)
+LEAST_STRETCH, MOST_STRETCH = 0.25, 1.15
+# Haste shortens a voiceless sound this much as far as a voiced one, on a log scale.
+VOICELESS_ELASTICITY = 0.5
+# The pitch needs this many frames to get most of the way to its next target.
+PITCH_LAGS = (0.5, 5.0)
+# As shares of the examples' range, by whether they have tones. Those are far wider in a word said alone.
+PITCH_RANGES = {False: (0.6, 1.2), True: (0.35, 1.15)}
+# At most, pitch drifts down by so many semitones through a clip.
+DECLINATION = 3.0
+# Voices whose registers lie within so many semitones count as one kind.
+REGISTER_SEMITONES = 4
 MOVED_STRESS_SHARE = 0.25
 
 
 class Splicing(NamedTuple):
-    """The chances that a piece grows no further to one side, and that a pause beside it is kept."""
+    """The chances that a piece grows no further to one side, and that a pause beside it is kept.
+
+    `ending` is how often an utterance's last cut is used, against the others. Running speech has few drawn-out endings.
+    `natural` is the share of clips that keep their voice and tempo.
+    """
 
     stop: float
     pause: float
+    ending: float = 1.0
+    natural: float = 0.0
 
 
 # Speech with tones is cut between syllables, and other speech between words.
-SPLICING = {"tone": Splicing(0.45, 0.45), "stress": Splicing(0.3, 0.9), "none": Splicing(0.3, 0.9)}
+SPLICING = {"tone": Splicing(0.45, 0.45, 0.5), "stress": Splicing(0.2, 0.9, natural=0.5), "none": Splicing(0.3, 0.9)}
+
+
+class Delivery(NamedTuple):
+    """What a clip's pieces share. Without `frames_per_phone`, each keeps its tempo."""
+
+    median: float
+    pitch_range: float
+    frames_per_phone: float | None
 
 
 class Plan(NamedTuple):
@@ -77,27 +104,38 @@ def resynthesise(
 class ClipMaker:
     def __init__(self, examples: Examples, noises: Sequence[np.ndarray] = ()) -> None:
         self._examples, self._noises, cuts = examples, noises, examples.cuts
+        self._has_tones = examples.info.prosody == "tone"
+        self._registers = tone_registers(cuts, examples.frames) if self._has_tones else cuts["median"]
         # Rare syllables and words come up more often than in the corpus, since any keyword may be asked for.
         weights = np.bincount(cuts["kind"])[cuts["kind"]] ** -0.5
         # A speaker who read for hours must not drown out a hundred who read for a minute.
         weights *= np.bincount(cuts["speaker"], weights)[cuts["speaker"]] ** -0.4
+        # Nor may many women drown out a few men, in a corpus that does not name its speakers.
+        voices = np.unique(self._registers // REGISTER_SEMITONES, return_inverse=True)[1]
+        weights *= np.bincount(voices, weights)[voices] ** -0.35
+        self._splicing, self._is_ending = SPLICING[examples.info.prosody], np.diff(cuts["first"], append=-1) != 0
+        weights[self._is_ending] *= self._splicing.ending
         self._cumulative = np.cumsum(weights / weights.sum())
 
     def clip(self, random: np.random.Generator) -> Clip:
         examples = self._examples
         seeds = np.minimum(np.searchsorted(self._cumulative, random.random(40)), len(self._cumulative) - 1)
-        old_median = float(examples.cuts[seeds[0]]["median"])
+        old_median = float(self._registers[seeds[0]])
         median, formant_ratio = random_voice(old_median, random)
         frames_per_phone = random.uniform(*FRAMES_PER_PHONE) if random.random() < 0.75 else None
+        if random.random() < self._splicing.natural:
+            median, formant_ratio, frames_per_phone = old_median, random.lognormal(0, 0.04), None
+        delivery = Delivery(median, random.uniform(*PITCH_RANGES[self._has_tones]), frames_per_phone)
         pieces: list[Plan] = []
         for seed in seeds:
-            if (
-                abs(examples.cuts[seed]["median"] - old_median) < 5
-                and sum(p.stretch.sum() for p in pieces) < CLIP_FRAMES
-            ):
-                pieces.append(self._piece(int(seed), median, frames_per_phone, random))
+            if abs(self._registers[seed] - old_median) < 5 and sum(p.stretch.sum() for p in pieces) < CLIP_FRAMES:
+                pieces.append(self._piece(int(seed), delivery, random))
         plan = Plan(*map(np.concatenate, zip(*pieces, strict=True)))
         frames = examples.frames[plan.frames]
+        if frames_per_phone and self._has_tones:
+            plan.semitones[:] += random.uniform(0, DECLINATION) * np.linspace(0.5, -0.5, len(frames))
+            pitch = frames["semitones"] + plan.semitones
+            plan.semitones[:] += lagging(pitch, plan.stretch, frames["voiced"], random.uniform(*PITCH_LAGS)) - pitch
         samples, rows = resynthesise(examples.audio, examples.pulses, frames["voiced"], plan, formant_ratio)
         # Recordings often begin or end with a long or a perfectly silent pause.
         pauses = random.integers(80, size=2) * (random.random(2) < 0.2)
@@ -105,12 +143,15 @@ class ClipMaker:
         states = np.pad(frames["state"][rows], pauses, constant_values=examples.info.silence)
         return Clip(_masked(log_mel(samples, FRONT_END), random), states, np.pad(plan.classes[rows], pauses))
 
-    def _piece(self, seed: int, median: float, frames_per_phone: float | None, random: np.random.Generator) -> Plan:
+    def _piece(self, seed: int, delivery: Delivery, random: np.random.Generator) -> Plan:
         """A run of cuts around `seed`, from one utterance."""
-        cuts, splicing = self._examples.cuts, SPLICING[self._examples.info.prosody]
+        cuts, splicing = self._examples.cuts, self._splicing
+        median, pitch_range, frames_per_phone = delivery
         before, after = random.geometric(splicing.stop, 2) - 1
         nearby = cuts[max(0, seed - before) : seed + after + 1]
         run, cut = nearby[nearby["first"] == cuts[seed]["first"]], cuts[seed]
+        if run[-1] != cut and self._is_ending[seed : seed + after + 1].any() and random.random() > splicing.ending:
+            run = run[:-1]
         start, end = run["start"][0], run["end"][-1]
         state = self._examples.frames["state"]
         # The pause on either side, if there is one, is kept in part or not at all.
@@ -121,15 +162,17 @@ class ClipMaker:
         frames = self._examples.frames[start:end]
 
         old_rate = (run["end"] - run["start"]).sum() / run["phones"].sum()
-        tempo = np.clip(frames_per_phone / old_rate, 0.45, 1.15) if frames_per_phone else 1.0
-        stretch = tempo * np.exp(_wander(len(frames), 12, random) * 0.15)
-        stretch[frames["state"] == self._examples.info.silence] *= 0.7
-        contour = frames["semitones"].astype(float) - cut["median"]
+        tempo = min(frames_per_phone / old_rate, MOST_STRETCH) if frames_per_phone else 1.0
+        is_pause = frames["state"] == self._examples.info.silence
+        stretch = np.full(len(frames), 0.7 * max(tempo, 0.45))
+        stretch[~is_pause] = stretches(frames["state"][~is_pause], frames["voiced"][~is_pause], tempo)
+        stretch *= np.exp(_wander(len(frames), 12, random) * 0.15)
+        contour = frames["semitones"].astype(float) - self._registers[seed]
         semitones = (
             median
-            - cut["median"]
-            + contour.clip(-9, 9) * random.uniform(-0.4, 0.2)
-            + _wander(len(frames), 60, random) * 0.6
+            - self._registers[seed]
+            + contour.clip(-9, 9) * (pitch_range * random.uniform(0.85, 1.15) - 1)
+            + _wander(len(frames), 60, random) * 0.7
         )
         plan = Plan(
             np.arange(start, end), stretch, semitones, _wander(len(frames), 20, random) * 1.5, frames["classes"].copy()
@@ -138,6 +181,26 @@ class ClipMaker:
             if random.random() < MOVED_STRESS_SHARE:
                 move_stress(plan, frames, slice(word["start"] - start, word["end"] - start), random)
         return plan
+
+
+def stretches(states: np.ndarray, voiced: np.ndarray, tempo: float) -> np.ndarray:
+    """Each frame's new length, `tempo` on average. Haste shortens held sounds, and spares bursts and transitions."""
+    runs = np.cumsum(np.diff(states, prepend=states[:1]) != 0)
+    elasticity = np.log1p(np.bincount(runs)[runs] / 3) * np.where(voiced, 1, VOICELESS_ELASTICITY)
+    hastes = np.linspace(2, -1, 16)
+    haste = np.interp(tempo, np.exp(-np.outer(hastes, elasticity)).mean(axis=1), hastes)
+    return np.maximum(np.exp(-haste * elasticity), LEAST_STRETCH)
+
+
+@kernel()
+def lagging(pitch: np.ndarray, lengths: np.ndarray, voiced: np.ndarray, lag: float) -> np.ndarray:
+    """As the larynx follows `pitch`: each tone starts from where the last one ended (Xu and Wang, 2001)."""
+    reached, level = np.empty(len(pitch)), pitch[np.argmax(voiced)]
+    for t in range(len(pitch)):
+        if voiced[t]:
+            level += (pitch[t] - level) * (1 - np.exp(-lengths[t] / lag))
+        reached[t] = level
+    return reached
 
 
 def _wander(count: int, spacing: int, random: np.random.Generator) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
@@ -16,7 +17,7 @@ from torch import Tensor, nn
 from siann.files import replacing
 from siann.training.network.augment import ClipMaker
 from siann.training.network.examples import FRONT_END, Examples
-from siann.training.network.layers import CONTEXT, STRIDE, Heads, Network
+from siann.training.network.layers import STRIDE, Heads, Network, context
 
 # As multiples of the mean prior. Unlimited, a phone with hardly any examples would win everywhere, and silence nowhere.
 PRIOR_LIMITS = (0.25, 4.0)
@@ -50,11 +51,12 @@ def export(network: Network, examples: Examples, state_counts: Tensor, path: Pat
     priors = (state_counts / state_counts.mean()).clamp(*PRIOR_LIMITS)
     heads.states.weight.data = heads.states.weight.data[rows]
     heads.states.bias.data = (heads.states.bias.data - priors.log().float().repeat(2))[rows]
+    *layers, norm = network.encoder
     names = ["features", "states", "prosody"]
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder, replacing(path) as scratch, warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            _OneLanguage(network.encoder, heads).eval(),
+            _OneLanguage(nn.Sequential(*layers, _as_convolution(norm)), heads).eval(),
             (torch.zeros(1, 64, FRONT_END.dimension),),
             f"{folder}/float.onnx",
             input_names=names[:1],
@@ -62,10 +64,16 @@ def export(network: Network, examples: Examples, state_counts: Tensor, path: Pat
             dynamic_axes={name: {1: "frames"} for name in names},
             dynamo=False,
         )
+        # This works out the constants, such as each padding's.
+        options = onnxruntime.SessionOptions()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        options.optimized_model_filepath = f"{folder}/folded.onnx"
+        onnxruntime.InferenceSession(f"{folder}/float.onnx", options, ["CPUExecutionProvider"])
+        onnx.save(_with_paddings_folded(onnx.load(f"{folder}/folded.onnx")), f"{folder}/folded.onnx")
         # Fixed ranges make a frame's output independent of the frames beyond its reach. Seven-bit weights cannot
         # overflow on processors without VNNI.
         quantization.quantize_static(
-            f"{folder}/float.onnx",
+            f"{folder}/folded.onnx",
             scratch,
             _Clips(examples),
             quant_format=quantization.QuantFormat.QOperator,
@@ -75,8 +83,34 @@ def export(network: Network, examples: Examples, state_counts: Tensor, path: Pat
             reduce_range=True,
         )
         model = onnx.load(scratch)
-        onnx.helper.set_model_props(model, {"context": str(CONTEXT), "stride": str(STRIDE)})
+        before, after = context(examples.info)
+        shape = {"left_context": str(before), "right_context": str(after), "stride": str(STRIDE)}
+        onnx.helper.set_model_props(model, shape)
         onnx.save(model, scratch)
+
+
+def _with_paddings_folded(model: onnx.ModelProto) -> onnx.ModelProto:
+    """ONNX's convolutions can pad one side more than the other. A Pad between two would undo their quantisation."""
+    constants = {tensor.name: tensor for tensor in model.graph.initializer}
+    pads = {node.output[0]: node for node in model.graph.node if node.op_type == "Pad"}
+    for node in model.graph.node:
+        if node.input and (pad := pads.get(node.input[0])):
+            _, _, before, _, _, after = onnx.numpy_helper.to_array(constants[pad.input[1]])
+            next(attribute for attribute in node.attribute if attribute.name == "pads").ints[:] = [before, after]
+            node.input[0] = pad.input[0]
+    for pad in pads.values():
+        model.graph.node.remove(pad)
+    for name in constants.keys() - {name for node in model.graph.node for name in node.input}:
+        model.graph.initializer.remove(constants[name])
+    return model
+
+
+def _as_convolution(norm: nn.Module) -> nn.Module:
+    """Which can be quantised, as a batch norm on its own cannot."""
+    assert isinstance(norm, nn.BatchNorm1d)
+    identity = nn.Conv1d(norm.num_features, norm.num_features, 1, groups=norm.num_features, bias=False)
+    nn.init.ones_(identity.weight)
+    return nn.utils.fuse_conv_bn_eval(identity.eval(), norm.eval())
 
 
 def _save_weights(network: Network, language: str, path: Path) -> None:

@@ -27,7 +27,7 @@ def import_network(training: Path, examples: Path, aligned_by: Path, target: Pat
         scale=SCALE,
         filler_cost=FILLER_COST,
         pause_weight=PAUSE_WEIGHT,
-        context=(context, context),
+        context=context,
         prosody_classes=tuple(info.classes),
         stride=stride,
         onnx=Attachment("network.onnx", content),
