@@ -76,7 +76,7 @@ def test_an_imported_model_spots_after_calibration(tonal, tmp_path):
 
 
 def test_calibration_refuses_speech_of_another_language(tonal, tmp_path):
-    with pytest.raises(siann.SiannError, match=r"only \d of 37 utterances can be used; .*language"):
+    with pytest.raises(siann.SiannError, match=r"only 0 of 37 utterances can be used; .*language"):
         siann.calibrate("en", tonal[0] / "data/speech/dev", tmp_path / "model")
     assert not (tmp_path / "model").exists()
 

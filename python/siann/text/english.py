@@ -36,6 +36,8 @@ _LETTERS = f"{_LETTER}(?:{_LETTER}|[\u0300-\u036f])*+"
 _MEANT = r"(?:\[(?P<meant>[0-9])\])?"
 _WORD = re.compile(rf"(?P<word>'?{_LETTERS}(?:['-]{_LETTERS})*+'?){_MEANT}")
 _INITIALS = re.compile(rf"(?P<word>(?:[Pp][Hh]|[A-Za-z])(?:\.[A-Za-z](?!{_LETTER}))++\.?(?:'[sS]\b)?){_MEANT}")
+# Digits after another alphabet's letters, as in κα1, are that language's tones or numbers.
+_FOREIGN_CODE = re.compile(rf"(?<!\w)(?P<word>(?:(?![\0-\u024f\u1e00-\u1eff]){_LETTER})++[0-9]\w*+){_MEANT}")
 # Spellings with digits or signs, such as MP3, C++, .NET or Yahoo!, which only the user's lexicon can hold.
 _SPELLINGS = [
     re.compile(rf"(?<![\w'])(?P<word>{start}[^\s.,;:!?\"“”()\[\]]++{end}){_MEANT}")
@@ -128,6 +130,7 @@ class English(Language):
             # Its patterns take longer to compile than a sentence takes to read.
             from siann.text.english_numbers import RULES
 
+            rules += [(_FOREIGN_CODE, lambda match: self._as_typed(match, match["word"]))]
             rules += [(pattern, partial(self._number, read)) for pattern, read in RULES]
         rules += [
             (_ADDRESS_DOT, lambda _: [self._said(["dot", ""])]),
