@@ -124,6 +124,7 @@ def test_a_word_is_spelled_out_only_where_the_writing_suggests_it(text, syllable
     [
         ("pаy", "CYRILLIC SMALL LETTER A"),
         ("你好", "Latin letters"),
+        ("κα1μω6", "GREEK"),
         ("😀", "GRINNING FACE"),
         ("٣", "ARABIC-INDIC DIGIT THREE"),
         ("①", "CIRCLED DIGIT ONE"),

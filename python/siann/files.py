@@ -48,6 +48,11 @@ def replacing(path: StrPath) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def require_new_folder(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise SiannError(f"{path}: already holds files; name a new folder")
+
+
 def write_text(path: StrPath, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")

@@ -18,6 +18,7 @@ from siann.audio.source import SAMPLE_RATE, Audio, read_channels
 from siann.audio.windows import FRAME_SECONDS
 from siann.errors import SiannError
 from siann.files import StrPath
+from siann.kaldi.data import Utterance, by_speaker
 from siann.kaldi.timings import Interval
 from siann.text.languages import language_of
 from siann.text.words import Transcript
@@ -115,10 +116,16 @@ class Aligner:
         return transcript
 
     def read(
-        self, audio: Audio, transcript: Transcript, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None
+        self,
+        audio: Audio,
+        transcript: Transcript,
+        *,
+        sample_rate: float = SAMPLE_RATE,
+        channel: int | None = None,
+        max_seconds: float = MAX_SECONDS,
     ) -> tuple[int | None, np.ndarray]:
         """A channel and its samples. Of channels that differ, and their mix (None), the one that fits the text best."""
-        signals = read_channels(audio, sample_rate=sample_rate, max_seconds=MAX_SECONDS, channel=channel)
+        signals = read_channels(audio, sample_rate=sample_rate, max_seconds=max_seconds, channel=channel)
 
         def evidence(channel: int | None) -> float:
             return self.align_speaker([self.recording(signals[channel], transcript)])[0].evidence
@@ -129,6 +136,30 @@ class Aligner:
     def recording(self, samples: np.ndarray, transcript: Transcript) -> Recording:
         features = self.model.features(samples)
         return Recording(features, transcript, self.model.frames_to_hear(samples, features))
+
+    def speaker_groups(self, utterances: Sequence[Utterance]) -> list[list[Utterance]]:
+        """A network needs nothing of a speaker's other recordings, so its work divides more evenly."""
+        if self.model.scorer.pools_speakers:
+            return list(by_speaker(utterances).values())
+        return [[utterance] for utterance in utterances]
+
+    def align_group(
+        self, group: Sequence[Utterance], max_seconds: float = MAX_SECONDS
+    ) -> list[tuple[int | None, Alignment] | SiannError]:
+        """For each of one speaker's utterances: its channel and alignment, or why it cannot be read."""
+        results: dict[Utterance, tuple[int | None, Alignment] | SiannError] = {}
+        ready, channels = {}, {}
+        for utterance in group:
+            try:
+                transcript = self.transcript(utterance.text)
+                channels[utterance], samples = self.read(utterance.source, transcript, max_seconds=max_seconds)
+                ready[utterance] = self.recording(samples, transcript)
+                del samples  # An hour of them would otherwise be held through the search.
+            except SiannError as error:
+                results[utterance] = error
+        for utterance, alignment in zip(ready, self.align_speaker(list(ready.values())), strict=True):
+            results[utterance] = channels[utterance], alignment
+        return [results[utterance] for utterance in group]
 
     def align_speaker(self, recordings: Sequence[Recording]) -> list[Alignment]:
         """As in Kaldi, a model may normalise over all of a speaker's recordings, and adapt to them."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from siann.acoustic.align import Aligner, Alignment
 from siann.cli.batch import Batch
 from siann.errors import Problem, SiannError
-from siann.kaldi.data import Utterance, by_speaker
+from siann.kaldi.data import Utterance
 from siann.kaldi.timings import Interval
 from siann.output import rows as writers
 from siann.output.rows import Row, timed_row
@@ -41,26 +41,16 @@ def reported_rows(batch: Batch, outcomes: Iterable[tuple[Utterance, Outcome]]) -
 
 
 def write_alignments(aligner: Aligner, batch: Batch, level: str, form: str, folder: Path | None) -> None:
+    def outcome(utterance: Utterance, channel: int | None, alignment: Alignment) -> Outcome:
+        rows = [{**timed_row(utterance, row), "channel": channel} for row in _fields(alignment, wanted)]
+        return Outcome(rows, alignment.problems(utterance.source.start), alignment.matches)
+
     def align(group: Sequence[Utterance]) -> list[Outcome | SiannError]:
-        results: dict[Utterance, Outcome | SiannError] = {}
-        ready, channels = {}, {}
-        for utterance in group:
-            try:
-                transcript = aligner.transcript(utterance.text)
-                channels[utterance], samples = aligner.read(utterance.source, transcript)
-                ready[utterance] = aligner.recording(samples, transcript)
-                del samples  # An hour of them would otherwise be held through the search.
-            except SiannError as error:
-                results[utterance] = error
-        for utterance, alignment in zip(ready, aligner.align_speaker(list(ready.values())), strict=True):
-            rows = [{**timed_row(utterance, row), "channel": channels[utterance]} for row in _fields(alignment, wanted)]
-            results[utterance] = Outcome(rows, alignment.problems(utterance.source.start), alignment.matches)
-        return [results[utterance] for utterance in group]
+        results = zip(group, aligner.align_group(group), strict=True)
+        return [result if isinstance(result, SiannError) else outcome(u, *result) for u, result in results]
 
     wanted = [tier[:-1] for tier in TIERS] if form == "textgrid" else [level]
-    # A network needs nothing of a speaker's other recordings, so its work divides more evenly.
-    pools = aligner.model.scorer.pools_speakers
-    groups = list(by_speaker(batch.utterances).values()) if pools else [[utterance] for utterance in batch.utterances]
+    groups = aligner.speaker_groups(batch.utterances)
     results = (result for batched in parallel_map(align, groups, batch.jobs, "aligning") for result in batched)
     rows = reported_rows(batch, batch.successes([utterance for group in groups for utterance in group], results))
     if form == "textgrid":

@@ -16,7 +16,6 @@ from siann.model.folder import ModelFolder
 from siann.parallel import parallel_map
 from siann.text.cmudict_form import is_in_cmudict_form, read_lexicon
 from siann.text.english import English
-from siann.text.inventory import Inventory
 from siann.text.keyword_lists.keywords import describe, read_keywords, short_keyword_warnings
 from siann.text.languages import BUILT_IN, language_of, load_language
 from siann.text.lexicon import Lexicon
@@ -64,7 +63,9 @@ def print_problems(
             elif kind == "dict" or path.is_dir():
                 inventory, problems = read_inventory(path), []
                 # Training knows only the lexicon's words, even where a built-in reader could say more.
-                notes, readers = _derived(inventory), Readers([Lexicon(inventory)], [language_of(inventory)])
+                lexicon = Lexicon(inventory)
+                notes = _derived(lexicon)
+                readers = Readers([lexicon], [language_of(inventory) if inventory.reader else lexicon])
             else:
                 language, problems = language_of(inventory or English.inventory, path), []
                 entries = read_lexicon(path) if language.inventory.reader else read_lexicon_file(path)
@@ -76,11 +77,12 @@ def print_problems(
     return total
 
 
-def _derived(inventory: Inventory) -> list[str]:
+def _derived(lexicon: Lexicon) -> list[str]:
+    inventory = lexicon.inventory
     digits = " ".join(map(str, inventory.tones))
     meaning = {"stress": "stress digits", "tone": f"the tones {digits}", "none": "no tones or stress digits"}
     return [
-        f"entries: {len(Lexicon(inventory).vocabulary)}",
+        f"entries: {len(lexicon.vocabulary)}",
         f"{len(inventory.phones)} phones, with {meaning[inventory.prosody]}",
         f"nuclei: {' '.join(inventory.nuclei) or 'none'}",
     ]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from siann.errors import InputError, Problem, SiannError, note
-from siann.files import read_lines, read_text, write_lines
+from siann.files import read_lines, read_text, require_new_folder, write_lines
 from siann.kaldi.data import Utterance, portable_tables, read_data_dir, read_values, write_tables
 
 MIN_KEPT_SHARE = 0.5
@@ -20,8 +20,7 @@ def fix_data_dir(source: Path, target: Path) -> None:
 def write_new_copy(
     target: Path, utterances: Sequence[Utterance], problems: Sequence[Problem], *, carry_from: Path | None = None
 ) -> None:
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise SiannError(f"{target}: already holds files; name a new folder")
+    require_new_folder(target)
     if not utterances:
         raise InputError(problems)
     copy_tables(utterances, carry_from, target)

@@ -21,7 +21,7 @@ def is_lang_dir(folder: Path) -> bool:
 def read_inventory(source: Path, prosody: Prosody | None = None) -> Inventory:
     """It carries the lexicon. `prosody` says what the phones' digits mean, if that is not to be derived."""
     if is_lang_dir(source):
-        entries, phones = _read_lang(source)
+        entries, phones = read_lang(source)
     else:
         dictionary = read_dict_dir(source)
         entries, phones = [entry[:2] for entry in dictionary.entries], set(sum(dictionary.spoken, []))
@@ -33,7 +33,7 @@ def read_inventory(source: Path, prosody: Prosody | None = None) -> Inventory:
         raise SiannError(f"{source}: {error}") from None
 
 
-def _read_lang(lang: Path) -> tuple[list[tuple[str, tuple[str, ...]]], set[str]]:
+def read_lang(lang: Path) -> tuple[list[tuple[str, tuple[str, ...]]], set[str]]:
     """Its entries, and the phones that are not silence, all without word-position suffixes."""
     if missing := [name for name in LANG_FILES if not (lang / name).is_file()]:
         raise SiannError(f"{lang} has no {missing[0]}; give a lang directory, as utils/prepare_lang.sh makes")

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from siann.errors import SiannError, some_of
-from siann.files import read_lines, read_text, write_lines
+from siann.files import read_text, write_lines
 from siann.kaldi.data import read_values
 from siann.kaldi.data_tools import MIN_KEPT_SHARE
 from siann.kaldi.dict_dir import RESERVED_WORDS
+from siann.kaldi.inventories import read_lang
 from siann.kaldi.lang import base_phone, read_symbols
 from siann.text.vocabulary import Token, Vocabulary, in_lookup_order
 
@@ -45,7 +46,7 @@ def check_vocabulary(lang: Path, splits: Sequence[Path], source: Path, listing: 
         if unknown:
             print(f"  {summary}", file=sys.stderr)
         missing += unknown
-        heard = heard or {_number(token) for text in texts for token in text}
+        heard = heard or {token.spelling for text in texts for token in text if token.entries}
     if missing:
         write_lines(listing, (f"{word} {count}" for word, count in missing.most_common()))
         print(f"  They are treated as noise; {listing} lists all {len(missing)}", file=sys.stderr)
@@ -55,11 +56,9 @@ def check_vocabulary(lang: Path, splits: Sequence[Path], source: Path, listing: 
 
 
 def _unheard_phones(lang: Path, heard_words: set[str]) -> list[str]:
-    names = {str(number): base_phone(phone) for phone, number in read_symbols(lang / "phones.txt").items()}
-    silent = {names[number] for number in read_text(lang / "phones/silence.csl").strip().split(":")}
-    entries = [line.split() for _, line in read_lines(lang / "phones/align_lexicon.int")]
-    heard = {names[phone] for word, _, *phones in entries if word in heard_words for phone in phones}
-    return sorted({names[phone] for _, _, *phones in entries for phone in phones} - heard - silent)
+    entries, spoken = read_lang(lang)
+    listed = {base_phone(phone) for _, phones in entries for phone in phones if phone in spoken}
+    return sorted(listed - {base_phone(phone) for word, phones in entries if word in heard_words for phone in phones})
 
 
 def print_numbered_text(lang: Path, data: Path) -> None:

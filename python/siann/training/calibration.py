@@ -9,12 +9,11 @@ import numpy as np
 
 from siann.acoustic.align import MISMATCH, Aligner
 from siann.acoustic.aligned import AlignedWord
-from siann.audio.source import read_audio
 from siann.corpora.layouts import read_speech
 from siann.corpora.prepare import MAX_UTTERANCE_SECONDS
 from siann.errors import InputError, Problem, SiannError, note
-from siann.files import StrPath, write_lines
-from siann.kaldi.data import Utterance, by_speaker, spread
+from siann.files import StrPath, require_new_folder, write_lines
+from siann.kaldi.data import Utterance, spread
 from siann.kaldi.data_tools import MIN_KEPT_SHARE, PROBLEMS_SHOWN
 from siann.model.keyword_head import ToneHead
 from siann.parallel import parallel_map
@@ -31,16 +30,14 @@ def calibrate(
     model: StrPath, data: StrPath, target: StrPath, *, lexicon: StrPath | None = None, jobs: int = 1
 ) -> list[Problem]:
     """Writes the new model folder `target`, and returns what was left out of `data`, as its left_out.txt lists it."""
-    target = Path(target)
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise SiannError(f"{target}: already holds files; name a new folder")
+    require_new_folder(target := Path(target))
     aligner = Aligner(model, lexicon=lexicon)
     folder, (utterances, problems) = aligner.model.folder, read_speech(Path(data))
     tone = folder.kws.verifiers.tone if "kws" in folder.parts else None
     needs_tone = bool(folder.inventory.tones) and not tone
     if len(sample := spread(utterances, MAX_UTTERANCES * (1 + needs_tone))) < len(utterances):
         print(f"  {len(sample)} of the {len(utterances)} utterances are enough, taken evenly", file=sys.stderr)
-    groups = list(by_speaker(sample).values()) if aligner.model.scorer.pools_speakers else [[u] for u in sample]
+    groups = aligner.speaker_groups(sample)
     faults = [fault for found in parallel_map(partial(_faults, aligner), groups, jobs, "checking") for fault in found]
     problems += [Problem(utterance.where, f"'{utterance.id}': {reason}") for utterance, reason in faults]
     unusable = {utterance for utterance, _ in faults}
@@ -69,15 +66,12 @@ def calibrate(
 
 def _faults(aligner: Aligner, utterances: Sequence[Utterance]) -> list[tuple[Utterance, str]]:
     """Those of one speaker's utterances that cannot be read, or do not match their text."""
-    ready, faults = {}, []
-    for utterance in utterances:
-        try:
-            samples = read_audio(utterance.source, max_seconds=MAX_UTTERANCE_SECONDS)
-            ready[utterance] = aligner.recording(samples, aligner.transcript(utterance.text))
-        except SiannError as error:
-            faults.append((utterance, str(error)))
-    alignments = zip(ready, aligner.align_speaker(list(ready.values())), strict=True)
-    return faults + [(utterance, MISMATCH) for utterance, alignment in alignments if not alignment.matches]
+    results = zip(utterances, aligner.align_group(utterances, MAX_UTTERANCE_SECONDS), strict=True)
+    return [
+        (utterance, str(result) if isinstance(result, SiannError) else MISMATCH)
+        for utterance, result in results
+        if isinstance(result, SiannError) or not result[1].matches
+    ]
 
 
 def _fit_tone(aligner: Aligner, utterances: Sequence[Utterance], jobs: int) -> ToneHead:

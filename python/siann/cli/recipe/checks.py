@@ -9,6 +9,7 @@ from siann.audio.source import SAMPLE_RATE
 from siann.errors import SiannError
 from siann.files import read_json, read_text
 from siann.kaldi.data import read_utterances, spread
+from siann.kaldi.inventories import LANG_FILES
 from siann.kaldi.lang import write_lang_dir
 from siann.kaldi.options import checked_options, read_options
 from siann.kaldi.timings import AlignmentFolder
@@ -24,9 +25,8 @@ from siann.training.importing.front_ends import Configs, read_front_end
 from siann.training.network.examples import FILES
 
 SAMPLED_UTTERANCES = 50
-LANG_FILES = ["phones.txt", "words.txt", "L.fst", "topo", "oov.int"]
-LANG_FILES += [f"phones/{name}" for name in ("silence.csl", "optional_silence.txt", "disambig.int", "sets.int")]
-LANG_FILES += ["phones/align_lexicon.int"]
+# What Kaldi's programs read of a lang directory, beyond what its inventory comes from.
+GRAPH_FILES = ("L.fst", "topo", "oov.int", "phones/optional_silence.txt", "phones/disambig.int", "phones/sets.int")
 
 
 def method(name: str, job: str, language: Language) -> None:
@@ -62,7 +62,7 @@ def dict_dir(folder: Path, unknown_word: str) -> None:
 
 
 def lang(folder: Path) -> None:
-    _require("--lang", folder, LANG_FILES, "give a lang directory, as utils/prepare_lang.sh makes")
+    _require("--lang", folder, [*LANG_FILES, *GRAPH_FILES], "give a lang directory, as utils/prepare_lang.sh makes")
 
 
 def gmm(folder: Path, lang: Path, configs: Configs, extractor: Path | None, language: Language, *, pitch: bool) -> None:
