@@ -211,6 +211,8 @@ stage_network() {
     return
   elif [ -z "$network" ]; then
     "$SIANN_ROOT/local/setup.sh" ${cuda_cmd:+gpu} network
+    # glibc would otherwise hand each step's memory back, and fault it in again.
+    local -x MALLOC_TRIM_THRESHOLD_=1000000000 MALLOC_MMAP_THRESHOLD_=1000000000
     # The checkpoint must outlive a stage that is killed, so it goes straight to the recipe's real folder.
     train_cmd=${cuda_cmd:-$train_cmd} python_job network train-network --epochs "$epochs" ${cuda_cmd:+--needs-gpu} \
       ${noise:+--noise "$(linked noise "$noise")"} \
