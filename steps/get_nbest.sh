@@ -8,7 +8,7 @@ cmd=run.py
 acoustic_scale=0.2
 hypotheses=10
 model=tw  # the model folder whose phones these are
-penalties="-1 0 1 2"
+penalties="0 2 4 6 9"
 arguments=5
 . utils/parse_options.sh
 data=$1 hmm=$2 lattices=$3 ctm=$4 dir=$5

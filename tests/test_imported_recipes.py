@@ -35,9 +35,10 @@ def test_the_keyword_recipe_runs_to_its_report_on_a_chain_model(stress_demo, kal
 
     ours, gmms = (word_starts(top / "ali/test/words.ctm") for top in (exp, stress_demo / "exp/demo"))
     assert len(ours) > 80 and np.median([abs(start - gmms[key]) for key, start in ours.items()]) <= 0.04
-    # `cm` searches the lattices' N-best lists, and its verifiers listen at the times that those give.
-    methods = json.loads((exp / "nnet3/kws_results.json").read_text())["methods"]
-    assert methods["default"]["eer"]["value"] < 15 and methods["cm+rank"]["eer"]["value"] < 20
+    # On the lattices' N-best lists, `cm`'s verifiers listen at the times that those give.
+    figures = json.loads((exp / "nnet3/kws_results.json").read_text())
+    assert figures["methods"]["default"]["eer"]["value"] < 15
+    assert all(figures[on]["cm+rank"]["eer"]["value"] < 20 for on in ("methods", "lattice_methods"))
     outputs = json.loads((exp / "network/examples/examples.json").read_text())["outputs"]
     assert len(outputs) == 3 * len(ModelFolder(exp / "model").hmm.phones[1:])
 

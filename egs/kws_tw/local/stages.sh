@@ -52,7 +52,7 @@ stage_verifiers() {
       "$exp/$system/acoustic" "$data/dev" "$exp/$system/model"
   done
   siann-recipe copy-model "$exp/$final/model" "$exp/model"
-  python_job index write-index "$exp/$final/model" "$data/test" "$exp/$final/nbest_test" "$exp/index"
+  python_job index write-index "$exp/$final/model" "$data/test" "$exp/index"
 }
 
 stage_compare() {

@@ -9,7 +9,7 @@ from siann.acoustic.scorer import Scores
 from siann.audio.pitch import PitchTrack, track_pitch
 from siann.kws.states import PhoneStates
 
-# Without Kaldi's lattices, the N-best list is the phone loop's best path at each of these penalties.
+# So that no Kaldi is needed, the N-best list is the phone loop's best path at each of these penalties.
 NBEST_PENALTIES = (1.0, 3.0, 6.0, 10.0)
 
 

@@ -20,7 +20,9 @@ THRESHOLD = 0.5
 SHORTFALL_WEIGHT = 0.05
 # In log odds. Another accent's form of a keyword is less likely than the written one, and may be another word.
 ACCENT_COST = 1.5
-TONE_FEATURES = ("tone", "tone by length", "worst_tone")
+TONE_FEATURES = ("tone", "tone by length", "worst_tone", "tone_margin")
+# In log odds. The perceptron cannot be trusted far from what it was fitted on, as with a very long keyword.
+MOST_CORRECTION = 3.0
 
 
 def check_method(method: str, fitted: Collection[str]) -> str:
@@ -46,17 +48,20 @@ def calibration_features(evidence: np.ndarray) -> Features:
             "slow": np.maximum(evidence["tempo"], 0),
             "length": length,
             "shortness": 1 / length,
-            "worst_tone": evidence["worst_tone"],
+            **measures("worst_tone", "tone_margin", "first_phone", "last_phone", "first_pass"),
+            # The whole match's loss to the free phone loop. Its spread grows as its root does.
+            "loss by phone": np.sqrt(np.maximum(0, -evidence["phone_mean"] * evidence["phones"])),
+            "loss by frame": np.sqrt(np.maximum(0, -evidence["loop_ratio"] * (evidence["end"] - evidence["start"]))),
         }
     )
 
 
 def raw_scores(method: KeywordMethod, evidence: np.ndarray) -> np.ndarray:
     if method.calibration:
-        shortfall = SHORTFALL_WEIGHT * evidence["first_pass"].clip(max=0)
-        return (
-            method.calibration.logits(calibration_features(evidence)) + shortfall - ACCENT_COST * evidence["is_accent"]
-        )
+        logits = method.calibration.logits(features := calibration_features(evidence))
+        if method.perceptron:
+            logits += (method.perceptron.log_odds(features) - logits).clip(-MOST_CORRECTION, MOST_CORRECTION)
+        return logits + SHORTFALL_WEIGHT * evidence["first_pass"].clip(max=0) - ACCENT_COST * evidence["is_accent"]
     if not (tree := method.tree):
         return evidence["first_pass"].astype(float)
     # At any threshold, this is the paper's decision tree.

@@ -129,12 +129,20 @@ class Perceptron:
     labels: np.ndarray
 
     def logits(self, features: Features, classes: int) -> np.ndarray:
-        x = ((features.select(self.features).values.astype(np.float32) - self.mean) / self.scale).clip(-8, 8)
-        for index, layer in enumerate(self.layers):
-            x = (np.maximum(x, 0) if index else x) @ layer.weights + layer.biases
+        x = self._outputs(features.select(self.features).values.astype(np.float32))
         logits = np.full((len(x), classes), -30, np.float32)
         logits[:, self.labels] = np.hstack([np.zeros_like(x), x]) if len(self.labels) == 2 else x
         return logits
+
+    def log_odds(self, features: Features) -> np.ndarray:
+        """Of the second of two classes. In double precision, rounding cannot tie a row to the rows beside it."""
+        return self._outputs(features.select(self.features).values.astype(float))[:, 0]
+
+    def _outputs(self, x: np.ndarray) -> np.ndarray:
+        x = ((x - self.mean) / self.scale).clip(-8, 8)
+        for index, layer in enumerate(self.layers):
+            x = (np.maximum(x, 0) if index else x) @ layer.weights + layer.biases
+        return x
 
 
 @dataclass(frozen=True)

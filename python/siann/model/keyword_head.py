@@ -61,6 +61,8 @@ class KeywordMethod:
     spread: float = 1.0
     calibration: Linear | None = None
     tree: DecisionTree | None = None
+    # It corrects the calibration, where there was enough speech to fit one on.
+    perceptron: Perceptron | None = None
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def calibrate(
     if needs_tone:
         # A verifier is surer on the speech that it learnt from, so the calibration would trust it too much.
         tone, usable = _fit_tone(aligner, usable[1::2], jobs), usable[::2]
-    head, _ = fit_keyword_head(Development(aligner, usable, None, jobs), tone)
+    head, _ = fit_keyword_head(Development(aligner, usable, jobs), tone)
     if problems:
         write_lines(listing := target / "left_out.txt", problems)
         print(

@@ -56,7 +56,14 @@ def fit_svm(features: Features, labels: np.ndarray, *, gamma: float, c: float) -
 
 
 def fit_perceptron(
-    features: Features, labels: np.ndarray, *, hidden: tuple[int, ...], alpha: float, passes: int, seed: int = 0
+    features: Features,
+    labels: np.ndarray,
+    *,
+    hidden: tuple[int, ...],
+    alpha: float,
+    passes: int,
+    seed: int = 0,
+    weights: np.ndarray | None = None,
 ) -> Perceptron:
     from sklearn.neural_network import MLPClassifier
 
@@ -66,7 +73,7 @@ def fit_perceptron(
     passes = max(passes, 100_000 // len(x))
     network = MLPClassifier(hidden, alpha=alpha, learning_rate_init=0.002, max_iter=passes, random_state=seed)
     with warnings.catch_warnings(action="ignore"):
-        network.fit((x - mean) / scale, labels)
+        network.fit((x - mean) / scale, labels, sample_weight=weights)
     return Perceptron(
         features.names, mean, scale, tuple(map(Layer, network.coefs_, network.intercepts_)), network.classes_
     )

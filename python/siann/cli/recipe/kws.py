@@ -53,10 +53,10 @@ def compare_keywords(
 
 
 @app.command()
-def write_index(model: Path, data: Path, nbest: Path, folder: Path, jobs: Jobs = 1) -> None:
+def write_index(model: Path, data: Path, folder: Path, jobs: Jobs = 1) -> None:
     from siann.evaluation.kws.index import write_index
 
-    write_index(model, data, nbest, folder, jobs)
+    write_index(model, data, folder, jobs)
 
 
 @app.command()

@@ -28,6 +28,10 @@ from siann.training.kws.trials import commonest_words, tone_twins
 
 NOISE_SNRS = (20, 10)
 NOISY_UTTERANCES = 800
+# The paper's methods prune nothing, so they search for fewer.
+UNSEEN_KEYWORDS, UNSEEN_PAPER_KEYWORDS = 1000, 100
+# The paper's best matching of phone strings is also tried on Kaldi's N-best lists, to show what a real decoder adds.
+LATTICE_METHODS = ("cm", "cm+rank", "cm+rank+tone")
 SENTENCE_WORDS = 3
 MOST_SPEAKERS_LISTED = 5
 # A syllable's contour: as spoken, and as each classifier heard it.
@@ -45,59 +49,88 @@ def sentences(utterances: Sequence[Utterance], language: Language) -> list[Utter
 def run_experiment(
     model: Path, data: Path, *, keywords: Path | None, nbest: Path | None, lexicon: Path | None, jobs: int
 ) -> None:
-    """Writes kws_results.json beside the model folder."""
-    aligner, test = Aligner(model, lexicon=lexicon), read_utterances(data / "test")
-    language, head = aligner.language, aligner.model.folder.kws
-    notes = read_json(model.parent / "kws_fit.json")
-    listed = keywords or commonest_words(test, language, keyword_count(language))
-
-    def spotter(words: Path | list[Keyword], method: str = "default") -> Spotter:
-        return Spotter(words, aligner.model, method=method, near_misses=True, lexicon=lexicon)
-
-    defaults = [method for method in ("default", WITHOUT_TONE) if method in head.methods]
-    # The paper's methods are compared where Kaldi has decoded the phone strings that three of them search.
-    compared = [*defaults, *(method for method in PAPER_METHODS if nbest and method in head.methods)]
-    spotters = {method: spotter(listed, method) for method in compared}
-    results: dict[str, Any] = {"fit": notes, "conditions": {}, "tones": {}}
-    lists = None
+    """Writes kws_results.json beside the model folder. The paper's methods are compared if there is an `nbest`."""
+    experiment = _Experiment(Aligner(model, lexicon=lexicon), lexicon, jobs, with_paper=bool(nbest))
+    language, test, results = experiment.language, read_utterances(data / "test"), experiment.results
+    results["fit"] = read_json(model.parent / "kws_fit.json")
+    listed = experiment.spotter(keywords or commonest_words(test, language, keyword_count(language))).keywords
+    experiment.on_test(test, listed)
     if nbest:
-        penalty = notes["insertion_penalty"]["chosen"]
+        penalty = results["fit"]["insertion_penalty"]["chosen"]
         results["phone_error_rate"] = read_json(nbest / "error_rates.json")[penalty]
         lists = read_nbest(nbest, penalty, language.inventory)
-    pairs = tone_twins(spotters["default"].keywords, language) if head.verifiers.tone else {}
-    twins = [spotter(list(pairs.values()), method) for method in defaults] if pairs else []
-    searched, tones = search(aligner, test, [*spotters.values(), *twins], jobs, nbest=lists)
-    trials = {method: Trials(spotters[method], test, searched, which) for which, method in enumerate(spotters)}
-    results["methods"] = {method: {**trials[method].figures(), "curve": trials[method].curve()} for method in trials}
-    results["conditions"]["test"] = results["methods"]["default"]
-    results["keywords"] = trials["default"].by_keyword()
-    if head.verifiers.tone:
-        results["tones"]["test"] = _confusions(tones, language.inventory)
-    if twins:
-        results["tone_pairs"] = {
-            method: _pair_results(trials[method], Trials(twin, test, searched, len(spotters) + i), list(pairs))
-            for i, (method, twin) in enumerate(zip(defaults, twins, strict=True))
-        }
-
-    def measure(name: str, utterances: list[Utterance], searcher: Spotter, snr: int | None) -> list[np.ndarray]:
-        change = conditions.noise(snr) if snr else None
-        searched, tones = search(aligner, utterances, [searcher], jobs, change=change)
-        trials, speakers = Trials(searcher, utterances, searched), by_speaker(utterances)
-        results["conditions"][name + (f", noise at {snr} dB" if snr else "")] = trials.figures()
-        for speaker in speakers if not snr and 1 < len(speakers) <= MOST_SPEAKERS_LISTED else ():
-            results["conditions"][f"{name}: {speaker}"] = trials.figures(
-                np.flatnonzero([u.speaker == speaker for u in utterances])
-            )
-        return tones
-
-    measure("test", spread(test, NOISY_UTTERANCES), spotters["default"], NOISE_SNRS[-1])
-    unseen = sentences(read_utterances(data / "unseen_test"), language) if (data / "unseen_test").is_dir() else []
-    if unseen:
-        searcher = spotter(commonest_words(unseen, language, keyword_count(language)))
-        tones, *_ = [measure("unseen", unseen, searcher, snr) for snr in (None, *NOISE_SNRS)]
-        if head.verifiers.tone:
-            results["tones"]["unseen"] = _confusions(tones, language.inventory)
+        results["lattice_methods"] = experiment.compared(LATTICE_METHODS, test, listed, lists)
+    if (data / "unseen_test").is_dir() and (unseen := sentences(read_utterances(data / "unseen_test"), language)):
+        experiment.on_unseen(unseen)
     write_json(model.parent / "kws_results.json", results)
+
+
+class _Experiment:
+    def __init__(self, aligner: Aligner, lexicon: Path | None, jobs: int, *, with_paper: bool) -> None:
+        self._aligner, self._lexicon, self._jobs, self.language = aligner, lexicon, jobs, aligner.language
+        self._head = aligner.model.folder.kws
+        self._defaults = [method for method in ("default", WITHOUT_TONE) if method in self._head.methods]
+        self._papers = [method for method in PAPER_METHODS if with_paper and method in self._head.methods]
+        self.results: dict[str, Any] = {"conditions": {}, "tones": {}, "tone_pairs": {}}
+
+    def spotter(self, keywords: Path | Sequence[Keyword], method: str = "default") -> Spotter:
+        return Spotter(keywords, self._aligner.model, method=method, near_misses=True, lexicon=self._lexicon)
+
+    def on_test(self, utterances: Sequence[Utterance], keywords: Sequence[Keyword]) -> None:
+        trials = self._by_default("test", utterances, keywords)
+        self.results["keywords"] = trials["default"].by_keyword()
+        self.results["methods"] = {method: _with_curve(trials[method]) for method in trials}
+        self.results["methods"] |= self.compared(self._papers, utterances, keywords)
+        self._in_noise("test", spread(utterances, NOISY_UTTERANCES), keywords, NOISE_SNRS[-1])
+
+    def on_unseen(self, utterances: Sequence[Utterance]) -> None:
+        keywords = commonest_words(utterances, self.language, UNSEEN_KEYWORDS)
+        trials, speakers = self._by_default("unseen", utterances, keywords)["default"], by_speaker(utterances)
+        for speaker in speakers if 1 < len(speakers) <= MOST_SPEAKERS_LISTED else ():
+            chosen = np.flatnonzero([u.speaker == speaker for u in utterances])
+            self.results["conditions"][f"unseen: {speaker}"] = trials.figures(chosen)
+        for snr in NOISE_SNRS:
+            self._in_noise("unseen", utterances, keywords, snr)
+        if self._papers:
+            methods = [*self._defaults, *self._papers]
+            self.results["unseen_methods"] = self.compared(methods, utterances, keywords[:UNSEEN_PAPER_KEYWORDS])
+
+    def compared(
+        self,
+        methods: Sequence[str],
+        utterances: Sequence[Utterance],
+        keywords: Sequence[Keyword],
+        nbest: Mapping[str, list[np.ndarray]] | None = None,
+    ) -> dict[str, Any]:
+        """The figures of each method that the model has."""
+        spotters = [self.spotter(keywords, method) for method in methods if method in self._head.methods]
+        searched = search(self._aligner, utterances, spotters, self._jobs, nbest=nbest)[0] if spotters else []
+        return {s.method: _with_curve(Trials(s, utterances, searched, which)) for which, s in enumerate(spotters)}
+
+    def _by_default(self, name: str, utterances: Sequence[Utterance], keywords: Sequence[Keyword]) -> dict[str, Trials]:
+        """The default methods' trials. Also records the figures of search and of tone."""
+        pairs = tone_twins(keywords, self.language) if self._head.verifiers.tone else {}
+        lists = filter(None, (keywords, list(pairs.values())))
+        spotters = [self.spotter(listed, method) for listed in lists for method in self._defaults]
+        searched, tones = search(self._aligner, utterances, spotters, self._jobs)
+        trials = [Trials(spotter, utterances, searched, which) for which, spotter in enumerate(spotters)]
+        self.results["conditions"][name] = trials[0].figures()
+        if self._head.verifiers.tone:
+            self.results["tones"][name] = _confusions(tones, self.language.inventory)
+        self.results["tone_pairs"][name] = {
+            method: _pair_results(true, twins, list(pairs))
+            for method, true, twins in zip(self._defaults, trials, trials[len(self._defaults) :], strict=False)
+        }
+        return dict(zip(self._defaults, trials, strict=False))
+
+    def _in_noise(self, name: str, utterances: Sequence[Utterance], keywords: Sequence[Keyword], snr: int) -> None:
+        spotter = self.spotter(keywords)
+        searched = search(self._aligner, utterances, [spotter], self._jobs, change=conditions.noise(snr))[0]
+        self.results["conditions"][f"{name}, noise at {snr} dB"] = Trials(spotter, utterances, searched).figures()
+
+
+def _with_curve(trials: Trials) -> dict[str, Any]:
+    return {**trials.figures(), "curve": trials.curve()}
 
 
 def search(

@@ -14,14 +14,11 @@ from siann.kws.hearing import Hearing
 from siann.kws.spotter import Spotter
 from siann.kws.states import PhoneStates
 from siann.parallel import parallel_map
-from siann.training.kws.nbest import read_nbest
 
 
-def write_index(model: Path, data: Path, nbest: Path, folder: Path, jobs: int) -> None:
+def write_index(model: Path, data: Path, folder: Path, jobs: int) -> None:
     aligner = Aligner(model)
     states, utterances = PhoneStates(aligner.model), read_utterances(data)
-    penalty = read_json(model.parent / "kws_fit.json")["insertion_penalty"]["chosen"]
-    lists = read_nbest(nbest, penalty, aligner.model.inventory)
 
     def hear(utterance: Utterance) -> tuple[list[np.ndarray], float, np.ndarray]:
         samples = read_audio(utterance.source)
@@ -36,13 +33,9 @@ def write_index(model: Path, data: Path, nbest: Path, folder: Path, jobs: int) -
 
     entries = []
     with replacing(folder / "frames.ark") as scratch, scratch.open("wb") as file:
-        for utterance, (parts, seconds, times) in zip(
-            utterances, parallel_map(hear, utterances, jobs, "indexing"), strict=True
-        ):
+        for parts, seconds, times in parallel_map(hear, utterances, jobs, "indexing"):
             places = [(file.tell(), part.shape, file.write(part.astype(np.float32).tobytes())) for part in parts]
-            entries.append(
-                {"places": places, "seconds": seconds, "unit_times": times, "nbest": lists.get(utterance.id, [])}
-            )
+            entries.append({"places": places, "seconds": seconds, "unit_times": times})
     write_json(folder / "index.json", entries)
 
 
@@ -59,5 +52,4 @@ class Index:
         hearing.deficits, prosody, hearing.loop, track = parts
         hearing.prosody = prosody if spotter.model.scoring.prosody_classes else None
         hearing.track = PitchTrack(*track)
-        hearing.nbest = [np.array(rows, int).reshape(-1, 3) for rows in entry["nbest"]]
         return hearing

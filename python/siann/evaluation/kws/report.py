@@ -70,11 +70,12 @@ def write_kws_report(data: Path, exp: Path, systems: Sequence[str], command: str
     )
     if "unseen_test" in corpus["splits"]:
         caveat += "Unseen is speech that was not trained on: the sentences of `unseen_test`, "
-        caveat += f"searched for their commonest {fair_keywords(language)}. It shares its speakers with "
+        caveat += f"searched for their {fair_keywords(language)}. It shares its speakers with "
         caveat += "`unseen_dev`, so these are development figures if that half guided any choice, "
         caveat += "as `tw_unseen` did for siann's own design."
     sections = [conditions_section("The default method", caveat, results)]
-    sections += [_paper_table(system, figures) for system, figures in results.items()]
+    for speech in ("unseen", "test") if "unseen_methods" in results[systems[-1]] else ("test",):
+        sections += [_paper_table(system, figures, speech) for system, figures in results.items()]
     sections.append(_recall_table(results))
     if language.inventory.tones:
         confusions = _tone_confusions(results[systems[-1]], read_json(exp / "tone/sweep.json"), language)
@@ -95,8 +96,8 @@ def keyword_section(rows: Sequence[Results]) -> Section:
     return Section("By keyword", "On the test split, at the threshold.", header, [list(row.values()) for row in rows])
 
 
-def _paper_table(system: str, results: Results) -> Section:
-    methods = results["methods"]
+def _paper_table(system: str, results: Results, speech: str) -> Section:
+    methods = results["methods" if speech == "test" else "unseen_methods"]
     rates = {method: figures["eer"] for method, figures in methods.items()}
     rows = [[name, *(rates.get(name + suffix) for suffix in VERIFIERS), PAPER_RATES[name]] for name in PAPER_PASSES]
     by_tone = [rates[WITHOUT_TONE], rates["default"]] if WITHOUT_TONE in rates else [rates["default"], None]
@@ -121,12 +122,16 @@ def _paper_table(system: str, results: Results) -> Section:
         axes[4].set_ylabel("false rejects, %")
         axes[4].legend(fontsize=8)
 
-    text = "Equal error rate in % on the test split. "
-    text += f"The lattices' phone error rate is {results['phone_error_rate']:.1f} %. "
-    text += "`cm`, `pm` and `ld` are fitted and measured on those lattices' N-best lists. "
-    text += "`siann spot` applies them to other paths, so their figures here do not describe it."
+    counts = methods["default"]
+    text = f"Equal error rate in %, for {counts['keywords']} keywords with {counts['positives']} positive trials. "
+    text += "Each method is as `siann spot --method` applies it."
+    if speech == "test":
+        lattices = {method: figures["eer"] for method, figures in results["lattice_methods"].items()}
+        rows.append(["cm, on Kaldi's lattices", *(lattices.get(f"cm{suffix}") for suffix in VERIFIERS), None])
+        text += " The last row searches Kaldi's N-best lists instead, "
+        text += f"whose phone error rate is {results['phone_error_rate']:.1f} %."
     header = ("first pass", *VERIFIERS.values(), "the paper, on its own corpus")
-    return Section(f"The paper's table: {system}", text, header, rows, draw, (2, 4))
+    return Section(f"The paper's table: {system}, {speech} speech", text, header, rows, draw, (2, 4))
 
 
 def _det(axis: Any, curve: Results, colour: str, label: str) -> None:
@@ -162,7 +167,7 @@ def _recall_table(systems: Mapping[str, Results]) -> Section:
     ]
     return Section(
         "Recall at fixed false alarms",
-        "In %, on the test split. `cm`, `pm` and `ld` search Kaldi's N-best lists, as above.",
+        "In %, on the test split.",
         ("method", "model", "0.1 an hour", "1", "5", "10", "MTWV"),
         rows,
     )
@@ -203,15 +208,24 @@ def _tone_confusions(results: Results, sweep: Results, language: Language) -> Se
 
 def _pairs_table(systems: Mapping[str, Results]) -> Section:
     rows = [
-        [system, "with tone" if method == "default" else "without", *figures.values()]
+        [speech, system, "with tone" if method == "default" else "without", *figures.values()]
         for system, results in systems.items()
-        for method, figures in results.get("tone_pairs", {}).items()
+        for speech, methods in results["tone_pairs"].items()
+        for method, figures in methods.items()
     ]
     text = "Each keyword against a twin with another tone on its first syllable, wherever the keyword is spoken."
     return Section(
         "Words that differ only in tone",
         text,
-        ("model", "default method", "pairs", "right one wins, %", "right one accepted, %", "twin accepted, %"),
+        (
+            "speech",
+            "model",
+            "default method",
+            "pairs",
+            "right one wins, %",
+            "right one accepted, %",
+            "twin accepted, %",
+        ),
         rows,
     )
 

@@ -9,7 +9,7 @@ from siann.kws.states import PhoneStates
 from siann.model.keyword_head import CostTables
 
 ALPHA = 0.5
-CM_CONSTANTS = (3.5, 4.0, 4.5, 5.0)
+CM_CONSTANTS = (1.5, 3.0, 4.5, 6.5, 10.0)
 GAP = -1
 
 

@@ -1,7 +1,7 @@
 """The transcribed speech that a keyword head is fitted on, as it is and in other voices."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -20,17 +20,9 @@ Result = TypeVar("Result")
 
 
 class Development:
-    """`nbest` has Kaldi's N-best lists of the utterances as they are, if it decoded them."""
-
-    def __init__(
-        self,
-        aligner: Aligner,
-        utterances: Sequence[Utterance],
-        nbest: Mapping[str, list[np.ndarray]] | None,
-        jobs: int,
-    ) -> None:
+    def __init__(self, aligner: Aligner, utterances: Sequence[Utterance], jobs: int) -> None:
         self.aligner, self.language, self.utterances = aligner, aligner.language, utterances
-        self.states, self._nbest, self._jobs = PhoneStates(aligner.model), nbest, jobs
+        self.states, self._jobs = PhoneStates(aligner.model), jobs
 
     def truth(self, keywords: Sequence[Keyword], copies: int = 1) -> np.ndarray:
         return np.tile(truth_matrix(keywords, self.utterances, self.language), copies)
@@ -44,10 +36,7 @@ class Development:
             copy, utterance = item
             samples = read_audio(utterance.source)
             samples = vary(samples, seeded(utterance.id, copy))[0] if copy else samples
-            hearing = Hearing(self.states, self.aligner.model, samples)
-            if self._nbest is not None and not copy:
-                hearing.nbest = self._nbest.get(utterance.id, [])
-            return function(utterance, hearing), len(samples)
+            return function(utterance, Hearing(self.states, self.aligner.model, samples)), len(samples)
 
         results = list(parallel_map(hear, list(itertools.product(range(copies), self.utterances)), self._jobs, label))
         return [result for result, _ in results], sum(length for _, length in results) / SAMPLE_RATE / 3600

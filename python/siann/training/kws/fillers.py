@@ -7,7 +7,7 @@ import numpy as np
 from siann.acoustic.aligned import AlignedWord
 from siann.kws.paper.fillers import STATES
 
-PENALTIES = (0.0, 2.0, 5.0, 10.0)
+PENALTIES = (-6.0, -2.0, 0.0, 2.0, 6.0)
 
 
 def filler_counts(words: Sequence[AlignedWord], pdfs: np.ndarray, pdf_count: int) -> np.ndarray:

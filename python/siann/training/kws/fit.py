@@ -14,16 +14,16 @@ from siann.kaldi.data import Utterance, read_utterances, spread
 from siann.kws.engine import EVERY_FRAME, Engine
 from siann.kws.hearing import Hearing
 from siann.kws.methods import TONE_FEATURES, WITHOUT_TONE, calibration_features, raw_scores
+from siann.model.classifiers import Features, Perceptron
 from siann.model.folder import ModelFolder
 from siann.model.keyword_head import KeywordHead, KeywordMethod, ToneHead, Verifiers
 from siann.text.keyword_lists.keywords import Keyword
-from siann.training.classifiers import fit_logistic
+from siann.training.classifiers import fit_logistic, fit_perceptron
 from siann.training.kws.costs import cost_table_text
 from siann.training.kws.curve import Curve, trial_scores
 from siann.training.kws.development import Development, joined
-from siann.training.kws.nbest import read_nbest
 from siann.training.kws.paper import fit_paper_methods, tune_first_passes
-from siann.training.kws.trials import sampled_phrases, tone_twins
+from siann.training.kws.trials import is_fair, sampled_phrases, tone_twins
 from siann.training.kws.verifiers import fit_verifiers
 
 MAX_UTTERANCES = 800
@@ -36,18 +36,21 @@ TWINS, TWIN_WEIGHT = 200, 0.25
 LEAST_FIRST_PASS = 5.0
 # A few distinct words in clear speech may give fewer false candidates than this. Near misses then stand in for them.
 LEAST_FALSE_CANDIDATES = 10
+# With fewer true or false candidates than this, a perceptron would learn them by heart.
+LEAST_FOR_PERCEPTRON = 2000
+# It learns from about so many false candidates, which then stand for the rest.
+PERCEPTRON_FALSE_CANDIDATES = 200_000
 
 
 def write_keyword_model(
     acoustic: Path, dev: Path, target: Path, *, tone: Path | None, nbest: Path | None, lexicon: Path | None, jobs: int
 ) -> None:
     """A recipe's stage. It writes kws_fit.json beside the model folder, for the report."""
-    aligner, notes, lists = Aligner(acoustic, lexicon=lexicon), {}, None
+    aligner, notes = Aligner(acoustic, lexicon=lexicon), {}
     if nbest:
         rates = read_json(nbest / "error_rates.json")
         notes["insertion_penalty"] = {"tried": rates, "chosen": min(rates, key=rates.get)}
-        lists = read_nbest(nbest, min(rates, key=rates.get), aligner.model.inventory)
-    speech = Development(aligner, spread(read_utterances(dev), MAX_UTTERANCES), lists, jobs)
+    speech = Development(aligner, spread(read_utterances(dev), MAX_UTTERANCES), jobs)
     head, sweeps = fit_keyword_head(speech, ModelFolder(tone).tone if tone and aligner.model.inventory.tones else None)
     aligner.model.folder.copy(target, kws=head)
     write_json(target.parent / "kws_fit.json", notes | sweeps)
@@ -97,14 +100,28 @@ def _fit_default_methods(
     usable = ~is_true | (is_best & (evidence["first_pass"] >= LEAST_FIRST_PASS))
     features = calibration_features(evidence[usable])
 
+    # Very short keywords would use up the false alarms, and leave too high a threshold for all the others.
+    fair = [n for n, phrase in enumerate(phrases) if is_fair(phrase.pronunciations[0], speech.language)]
+    fair = fair or list(range(listed))
+
     def calibrated(*, with_tone: bool) -> KeywordMethod:
         weights = np.where(evidence["keyword"] < listed, 1, TWIN_WEIGHT * with_tone)[usable]
         chosen = features.select([name for name in features.names if with_tone or name not in TONE_FEATURES])
         calibration = fit_logistic(chosen, is_true[usable], c=0.1, weights=weights)
-        method = KeywordMethod("default", LEAST_FIRST_PASS, calibration=calibration)
+        perceptron = _fit_correction(chosen, is_true[usable], weights)
+        method = KeywordMethod("default", LEAST_FIRST_PASS, calibration=calibration, perceptron=perceptron)
         scores = trial_scores(evidence["keyword"], utterances, raw_scores(method, evidence), truth.shape)
-        return replace(method, threshold=Curve(scores[:listed], truth[:listed]).threshold_for(1, hours))
+        return replace(method, threshold=Curve(scores[fair], truth[fair]).threshold_for(1, hours))
 
     if verifiers.tone:
         return {"default": calibrated(with_tone=True), WITHOUT_TONE: calibrated(with_tone=False)}
     return {"default": calibrated(with_tone=False)}
+
+
+def _fit_correction(features: Features, is_true: np.ndarray, weights: np.ndarray) -> Perceptron | None:
+    if min(is_true.sum(), (~is_true).sum()) < LEAST_FOR_PERCEPTRON:
+        return None
+    every = -(-(~is_true).sum() // PERCEPTRON_FALSE_CANDIDATES)
+    kept = (weights > 0) & (is_true | (np.arange(len(is_true)) % every == 0))
+    weights = np.where(is_true, weights, weights * every)[kept]
+    return fit_perceptron(features.rows(kept), is_true[kept], hidden=(24,), alpha=0.005, passes=12, weights=weights)

@@ -20,6 +20,8 @@ from siann.training.kws.development import Development, joined
 
 # The rank-ratio score runs from 0 to 100.
 RANK_SPREAD = 10.0
+# In the training voices every setting may do alike, so each utterance is heard in another voice and room too.
+COPIES = 2
 
 
 def with_papers_tree(method: KeywordMethod) -> KeywordMethod:
@@ -42,7 +44,10 @@ def tune_first_passes(
     def first_passes(_: Utterance, hearing: Hearing) -> list[np.ndarray]:
         return [engine.best_scores(hearing, name) for (name, _), engine in engines.items()]
 
-    swept, truth = np.array(speech.each("tuning the first passes", first_passes)[0]), speech.truth(keywords)
+    swept, truth = (
+        np.array(speech.each("tuning the first passes", first_passes, COPIES)[0]),
+        speech.truth(keywords, COPIES),
+    )
     rates: dict[str, dict[float, float]] = {"hmm": {}, "cm": {}}
     for (name, value), scores in zip(engines, swept.transpose(1, 2, 0), strict=True):
         rates[name][value] = Curve(scores, truth).equal_error_rate()
@@ -57,13 +62,15 @@ def tune_first_passes(
 def fit_paper_methods(
     speech: Development, keywords: Sequence[Keyword], verifiers: Verifiers
 ) -> dict[str, KeywordMethod]:
-    engine, truth = Engine(keywords, speech.states, verifiers), speech.truth(keywords)
+    engine, truth = Engine(keywords, speech.states, verifiers), speech.truth(keywords, COPIES)
     methods: dict[str, KeywordMethod] = {}
 
     def verified(_: Utterance, hearing: Hearing) -> list[np.ndarray]:
         return [engine.verify(hearing, best_of_each(engine.candidates(hearing, name))) for name in PAPER_PASSES]
 
-    for name, evidence in zip(PAPER_PASSES, zip(*speech.each("verifying", verified)[0], strict=True), strict=True):
+    for name, evidence in zip(
+        PAPER_PASSES, zip(*speech.each("verifying", verified, COPIES)[0], strict=True), strict=True
+    ):
         methods |= _fit_decision_trees(name, *joined(evidence), truth, with_tone=bool(verifiers.tone))
     return methods
 

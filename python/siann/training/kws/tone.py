@@ -27,7 +27,7 @@ from siann.training.classifiers import fit_gmms, fit_perceptron
 from siann.training.vary import seeded, vary
 
 MAX_UTTERANCES = 5000
-COMPONENTS = (1, 2, 4, 8, 16, 32)
+COMPONENTS = (1, 2, 4, 8, 16, 32, 64, 128)
 
 # An utterance's words with their times, given its samples.
 Timer = Callable[[Utterance, np.ndarray], Sequence[AlignedWord]]

@@ -73,7 +73,7 @@ def commonest_words(utterances: Sequence[Utterance], language: Language, count: 
     words = [word for u in utterances for word in language.words(u.text) if word.pronunciations]
     if not words:
         raise SiannError("the transcripts have no word to search for; give --keywords FILE")
-    counts = Counter(word.token for word in [w for w in words if _is_fair(w.pronunciations[0], language)] or words)
+    counts = Counter(word.token for word in [w for w in words if is_fair(w.pronunciations[0], language)] or words)
     return plain_keywords(sorted(counts, key=lambda token: (-counts[token], token))[:count], language)
 
 
@@ -83,7 +83,7 @@ def fair_keywords(language: Language) -> str:
     return f"{'polysyllables' if language.inventory.nuclei else 'words'} of five or more phones"
 
 
-def _is_fair(pronunciation: Pronunciation, language: Language) -> bool:
+def is_fair(pronunciation: Pronunciation, language: Language) -> bool:
     if language.matches_syllables:
         return 2 <= len(pronunciation) <= 4
     is_long = len(phones_of(pronunciation)) >= LEAST_WORD_PHONES
