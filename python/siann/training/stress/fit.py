@@ -23,7 +23,7 @@ LEAST_ODDS_FOR_WRONG = np.log(4)
 # The share of rightly transcribed words that each test of the match may turn away.
 UNMATCHED_SHARES = {"word_fit": 0.02, "nearby_fit": 0.02, "voicing": 0.005}
 LEAST_VOICING_RANGE = (0.05, 0.3)
-MIN_WRONG_WORDS = 5
+MIN_WRONG_WORDS, MIN_JUDGED_WORDS = 5, 100
 
 
 def fit_stress_model(acoustic: Path, measured: Path, grid: Path, target: Path, *, method: str, jobs: int) -> None:
@@ -32,9 +32,13 @@ def fit_stress_model(acoustic: Path, measured: Path, grid: Path, target: Path, *
 
     def fit_one(seed: int) -> Perceptron:
         features = Features(PROMINENCE, train.syllables["prominence"])
-        return fit_perceptron(features, train.is_stressed.astype(int), hidden=(64,), alpha=0.3, passes=20, seed=seed)
+        labels, weights = train.is_stressed.astype(int), _speaker_weights(train)
+        return fit_perceptron(features, labels, hidden=(64,), alpha=0.3, passes=20, seed=seed, weights=weights)
 
-    least = {name: float(np.quantile(original.words["match"][name], share)) for name, share in UNMATCHED_SHARES.items()}
+    least = {
+        name: min(_quantiles(original.words["match"][name], original.words["is_wrong"], share))
+        for name, share in UNMATCHED_SHARES.items()
+    }
     head = StressHead(
         default_method=check_method(method),
         methods={},
@@ -54,6 +58,24 @@ def fit_stress_model(acoustic: Path, measured: Path, grid: Path, target: Path, *
     ModelFolder(acoustic).copy(target, stress=head)
 
 
+def _speaker_weights(table: Table) -> np.ndarray:
+    """For each syllable. A few who read long texts must not drown out many who read short ones."""
+    speakers = table.words["speaker"][table.owners]
+    weights = 1 / np.bincount(speakers)[speakers]
+    return weights / weights.mean()
+
+
+def _quantiles(values: np.ndarray, is_wrong: np.ndarray, share: float) -> list[float]:
+    """Of all words and, if there are enough, of those that listeners judged.
+
+    Those are often learners', and a limit must hold for them however much native speech is added.
+    """
+    judged = values[is_wrong >= 0]
+    return [
+        float(np.quantile(part, share)) for part in (values, judged) if part is values or len(part) >= MIN_JUDGED_WORDS
+    ]
+
+
 def _softmax_weights(features: Features, table: Table) -> Linear:
     """Fitted on each unstressed syllable against its word's stressed one. Rare stress positions count for more."""
     words, rows, scores = table.words[table.owners], ~table.is_stressed, features.values
@@ -63,10 +85,10 @@ def _softmax_weights(features: Features, table: Table) -> Linear:
     )[1]
     copies = words["copy"][rows]
     shares = np.bincount(kinds)[kinds] / np.bincount(copies)[copies]
-    weights = np.tile(np.array([COPY_WEIGHTS[copy] for copy in copies]) / np.sqrt(2 * shares), 2)
+    weights = np.array([COPY_WEIGHTS[copy] for copy in copies]) * _speaker_weights(table)[rows] / np.sqrt(2 * shares)
     signs = np.repeat([True, False], len(differences))
     both_ways = Features(features.names, np.vstack([differences, -differences]))
-    return Linear(fit_logistic(both_ways, signs, weights=weights).weights)
+    return Linear(fit_logistic(both_ways, signs, weights=np.tile(weights, 2)).weights)
 
 
 def _calibrated(weights: Linear, table: Table, odds: np.ndarray) -> StressMethod:
@@ -76,5 +98,6 @@ def _calibrated(weights: Linear, table: Table, odds: np.ndarray) -> StressMethod
     if min(np.sum(is_wrong == 1), np.sum(is_wrong == 0)) >= MIN_WRONG_WORDS:
         fitted = fit_logistic(named_columns({"evidence": evidence[is_wrong >= 0]}), is_wrong[is_wrong >= 0] == 1)
         misstress = Linear({"evidence": max(0.01, fitted.weights["evidence"])}, fitted.bias)
-    accepted = odds[is_wrong != 1] if np.any(is_wrong != 1) else np.zeros(1)
-    return StressMethod(weights, misstress, max(LEAST_ODDS_FOR_WRONG, np.quantile(accepted, 1 - FALSE_CORRECTIONS)))
+    accepted = is_wrong != 1
+    limits = _quantiles(odds[accepted], is_wrong[accepted], 1 - FALSE_CORRECTIONS) if accepted.any() else []
+    return StressMethod(weights, misstress, max([LEAST_ODDS_FOR_WRONG, *limits]))
