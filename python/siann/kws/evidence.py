@@ -13,7 +13,7 @@ from siann.text.inventory import Inventory
 MEASURES = (
     *("first_pass", "phones", "loop_ratio", "phone_mean", "worst_phone", "worst_syllable", "rank", "worst_rank"),
     *("tempo", "duration", "pause", "cut_start", "cut_end", "tone", "worst_tone", "contour", "is_accent"),
-    *("first_phone", "last_phone", "tone_margin"),
+    *("first_phone", "last_phone"),
 )
 # A method fills in the last two.
 EVIDENCE = np.dtype(
@@ -29,7 +29,7 @@ EVIDENCE = np.dtype(
 WORST_TONE = -6.0
 # A keyword with no tones fits whatever is heard, which is no evidence for it. It is marked down to the mean that
 # spoken keywords get with their right tones, so that a threshold means the same for both.
-USUAL_TONE_FITS = {"tone": -0.5, "worst_tone": -0.9, "tone_margin": -0.5}
+USUAL_TONE_FITS = {"tone": -0.5, "worst_tone": -0.9}
 EDGE_FRAMES = 4
 BATCH = 4000
 
@@ -131,9 +131,6 @@ def _judge_tones(
     allowed[~allowed.any(axis=1)] = True
     posteriors = np.exp(tone_log_posteriors(head, inventory, features, hearing.prosody, finals))[syllables]
     fits = np.log((posteriors * allowed).sum(axis=1) + np.exp(WORST_TONE))
-    # Against the likeliest tone, a syllable whose tone is unclear loses little.
-    margins = np.log((posteriors * allowed).max(axis=1) / posteriors.max(axis=1) + np.exp(WORST_TONE))
-    rows["tone_margin"] = np.minimum.reduceat(margins, starts)
     contours = np.where(allowed, contour_loglikes(head, inventory, features)[syllables], -np.inf).max(axis=1)
     counts = np.diff(starts, append=len(syllables))
     rows["tone"], rows["worst_tone"] = np.add.reduceat(fits, starts) / counts, np.minimum.reduceat(fits, starts)

@@ -20,7 +20,7 @@ THRESHOLD = 0.5
 SHORTFALL_WEIGHT = 0.05
 # In log odds. Another accent's form of a keyword is less likely than the written one, and may be another word.
 ACCENT_COST = 1.5
-TONE_FEATURES = ("tone", "tone by length", "worst_tone", "tone_margin")
+TONE_FEATURES = ("tone", "tone by length", "worst_tone")
 # In log odds. The perceptron cannot be trusted far from what it was fitted on, as with a very long keyword.
 MOST_CORRECTION = 3.0
 
@@ -48,7 +48,7 @@ def calibration_features(evidence: np.ndarray) -> Features:
             "slow": np.maximum(evidence["tempo"], 0),
             "length": length,
             "shortness": 1 / length,
-            **measures("worst_tone", "tone_margin", "first_phone", "last_phone", "first_pass"),
+            **measures("worst_tone", "first_phone", "last_phone", "first_pass"),
             # The whole match's loss to the free phone loop. Its spread grows as its root does.
             "loss by phone": np.sqrt(np.maximum(0, -evidence["phone_mean"] * evidence["phones"])),
             "loss by frame": np.sqrt(np.maximum(0, -evidence["loop_ratio"] * (evidence["end"] - evidence["start"]))),

@@ -27,8 +27,8 @@ SHOWN_MEASURES = ("loop_ratio", "worst_phone", "rank", "duration", "tone", "cont
 # Frames that each window answers for, and frames after them. A stream's two sum to the longest delay of a hit.
 FILE_WINDOW = {"core": 3000, "after": 100}
 STREAM_WINDOW = {"core": 30, "after": 60}
-# A window looks back this far, and further for each phone of the longest keyword.
-FRAMES_BEFORE, FRAMES_PER_PHONE = 160, 20
+# A window looks back so many frames beyond the model's context, and further for each phone of the longest keyword.
+FRAMES_BEFORE, LEAST_CONTEXT, FRAMES_PER_PHONE = 100, 60, 20
 # Two windows may place one hit's end a little differently, so each also answers for the last frames of the one before.
 SHARED_FRAMES = 8
 
@@ -74,7 +74,11 @@ class Spotter:
         self._engine = Engine(self.keywords, self.states, head.verifiers, accents)
         self._thresholds = np.array([threshold if k.threshold is None else k.threshold for k in self.keywords])
         self._near_misses = near_misses
-        self.frames_before = FRAMES_BEFORE + FRAMES_PER_PHONE * int(np.diff(self._engine.paths.phone_offsets).max())
+        context, longest = (
+            max(self.model.scoring.context[0], LEAST_CONTEXT),
+            np.diff(self._engine.paths.phone_offsets).max(),
+        )
+        self.frames_before = context + FRAMES_BEFORE + FRAMES_PER_PHONE * int(longest)
 
     def spot(self, audio: Audio, *, sample_rate: float = SAMPLE_RATE, channel: int | None = None) -> list[Hit]:
         """The hits in a file of any length, or in an array sampled at `sample_rate`, in order of time."""

@@ -30,8 +30,8 @@ MAX_UTTERANCES = 800
 CALIBRATION_KEYWORDS, PAPER_KEYWORDS = 500, 40
 # Each utterance is heard as it is, and in two other voices and rooms.
 COPIES = 3
-# Keywords with one tone changed teach the score to heed tone. More weight would cost hits in running speech.
-TWINS, TWIN_WEIGHT = 200, 0.25
+# Keywords with one tone changed teach the score to heed tone. More would cost hits in running speech.
+TWINS = 200
 # A match that scores less in the default first pass is not worth verifying.
 LEAST_FIRST_PASS = 5.0
 # A few distinct words in clear speech may give fewer false candidates than this. Near misses then stand in for them.
@@ -98,17 +98,16 @@ def _fit_default_methods(
     best = trial_scores(evidence["keyword"], utterances, evidence["first_pass"], truth.shape)
     is_best = evidence["first_pass"] == best[evidence["keyword"], utterances]
     usable = ~is_true | (is_best & (evidence["first_pass"] >= LEAST_FIRST_PASS))
-    features = calibration_features(evidence[usable])
+    features = calibration_features(evidence)
 
     # Very short keywords would use up the false alarms, and leave too high a threshold for all the others.
     fair = [n for n, phrase in enumerate(phrases) if is_fair(phrase.pronunciations[0], speech.language)]
     fair = fair or list(range(listed))
 
     def calibrated(*, with_tone: bool) -> KeywordMethod:
-        weights = np.where(evidence["keyword"] < listed, 1, TWIN_WEIGHT * with_tone)[usable]
-        chosen = features.select([name for name in features.names if with_tone or name not in TONE_FEATURES])
-        calibration = fit_logistic(chosen, is_true[usable], c=0.1, weights=weights)
-        perceptron = _fit_correction(chosen, is_true[usable], weights)
+        rows = usable & (with_tone | (evidence["keyword"] < listed))
+        chosen = features.rows(rows).select([name for name in features.names if with_tone or name not in TONE_FEATURES])
+        calibration, perceptron = fit_logistic(chosen, is_true[rows], c=0.1), _fit_correction(chosen, is_true[rows])
         method = KeywordMethod("default", LEAST_FIRST_PASS, calibration=calibration, perceptron=perceptron)
         scores = trial_scores(evidence["keyword"], utterances, raw_scores(method, evidence), truth.shape)
         return replace(method, threshold=Curve(scores[fair], truth[fair]).threshold_for(1, hours))
@@ -118,10 +117,10 @@ def _fit_default_methods(
     return {"default": calibrated(with_tone=False)}
 
 
-def _fit_correction(features: Features, is_true: np.ndarray, weights: np.ndarray) -> Perceptron | None:
+def _fit_correction(features: Features, is_true: np.ndarray) -> Perceptron | None:
     if min(is_true.sum(), (~is_true).sum()) < LEAST_FOR_PERCEPTRON:
         return None
     every = -(-(~is_true).sum() // PERCEPTRON_FALSE_CANDIDATES)
-    kept = (weights > 0) & (is_true | (np.arange(len(is_true)) % every == 0))
-    weights = np.where(is_true, weights, weights * every)[kept]
+    kept = is_true | (np.arange(len(is_true)) % every == 0)
+    weights = np.where(is_true[kept], 1, every)
     return fit_perceptron(features.rows(kept), is_true[kept], hidden=(24,), alpha=0.005, passes=12, weights=weights)
