@@ -3,10 +3,12 @@ import io
 import os
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+import soxr
 from siann.corpora import demo
 from siann.corpora.espeak import Synthesiser, Voice
 from siann.text.english import English
@@ -51,6 +53,23 @@ def say_all_english(texts):
 
 def say_english(text):
     return say_all_english([text])[0]
+
+
+@cache
+def _piper():
+    from huggingface_hub import hf_hub_download
+    from piper import PiperVoice
+
+    name = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+    return PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", name + end) for end in ("", ".json")))
+
+
+def say_naturally(text):
+    """In Piper's English, which sounds far more like a person than eSpeak's. Without its noise, every call is alike."""
+    from piper import SynthesisConfig
+
+    (chunk,) = _piper().synthesize(text, SynthesisConfig(noise_scale=0, noise_w_scale=0))
+    return np.pad(soxr.resample(chunk.audio_float_array, chunk.sample_rate, 16000), 4000)
 
 
 def say_taiwanese(text):
