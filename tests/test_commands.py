@@ -11,8 +11,9 @@ import pytest
 import siann
 import soundfile
 import soxr
-from helpers import run, say_english, say_taiwanese, table, write
+from helpers import run, say_english, say_naturally, say_taiwanese, table, write
 from praatio import textgrid
+from siann.acoustic.model import AcousticModel
 from siann.audio.source import read_audio, wav_bytes
 from siann.model.folder import SHIPPED
 from siann.stress.methods import METHODS
@@ -149,7 +150,7 @@ def test_other_keywords_and_spellings_change_no_score(command):
 
 
 def test_every_occurrence_is_reported_once(command):
-    samples, spotter = read_audio(command), siann.Spotter(KEYWORDS[1:2])
+    samples, spotter = read_audio(command), siann.Spotter(KEYWORDS[:1])
     starts = [hit.start for hit in spotter.spot(np.tile(samples, 40))]
     np.testing.assert_allclose(starts, spotter.spot(samples)[0].start + np.arange(40) * len(samples) / 16000, atol=0.15)
 
@@ -215,11 +216,27 @@ def test_users_text_stays_text(command, tmp_path):
     assert not (tmp_path / "x").exists()
 
 
-def test_english_keywords():
-    # The model never heard a synthetic voice, and scores one lower than real speech.
-    spotter = siann.Spotter(["computer", "elephant"], "en", threshold=0.05)
-    hits = spotter.spot(say_english("the computer is on the table"))
-    assert [hit.keyword for hit in hits] == ["computer"]
+@pytest.mark.parametrize(
+    ("text", "spoken"),
+    [
+        ("The computer is on the table.", ["computer"]),
+        ("An elephant walked past the hospital.", ["elephant", "hospital"]),
+        pytest.param(
+            "Please remember your umbrella tomorrow.",
+            ["umbrella", "tomorrow"],
+            marks=pytest.mark.xfail(reason="the model misses the stressed vowel of this 'umbrella'", strict=True),
+        ),
+        ("She sees fresh fish each week.", []),
+    ],
+)
+def test_english_keywords(text, spoken):
+    spotter = siann.Spotter(["computer", "elephant", "hospital", "umbrella", "tomorrow"], "en")
+    assert [hit.keyword for hit in spotter.spot(say_naturally(text))] == spoken
+
+
+def test_a_natural_voices_stress_is_correct():
+    words = siann.detect_stress(say_naturally(text := "The computer is on the table."), text).words
+    assert [(word.heard, word.verdict) for word in words] == [(2, "correct"), (1, "correct")]
 
 
 @pytest.mark.parametrize("name", ["network.onnx", "kws.npz", "hmm.json", "model.json"])
@@ -267,3 +284,14 @@ def test_a_keyword_is_found_in_another_accent_with_a_lower_score():
     assert [hit.keyword for hit in hits[:2]] == ["hé-tshia-thâu", "hué-tshia-thâu"]
     spoken, other = (np.log(hit.score / (1 - hit.score)) for hit in hits[:2])
     assert spoken - other == pytest.approx(1.5)
+
+
+@pytest.mark.parametrize("name", ["en", "tw"])
+def test_a_networks_outputs_depend_only_on_the_context_that_it_states(name):
+    model, random = AcousticModel(name), np.random.default_rng(0)
+    (before, after), features = model.scoring.context, model.features(say_english(TEXT))[:240]
+    features = np.tile(features, (3, 1))
+    changed = random.normal(size=features.shape).astype("f")
+    changed[200 - before : 202 + after] = features[200 - before : 202 + after]
+    for ours, other in zip(*map(model.scorer.score, (features, changed)), strict=True):
+        assert (ours[200:202] == other[200:202]).all() and (ours[20] != other[20]).any()

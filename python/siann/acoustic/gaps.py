@@ -23,7 +23,7 @@ CHANCE_PER_LOG_FRAME, CHANCE_OF_SKIP, CHANCE_PER_LOG_WORD = 0.45, 2.2, 0.6
 # Each run needs more evidence if both the speech and the text are largely left over.
 LEAST_EVIDENCE, PER_ODDS_LEFT_OVER = -0.6, 1.5
 # Fitted on right words against others put in their place, with the odds set at nine to one.
-CONFIDENCE_BIAS, PER_EVIDENCE, PER_FRAME_LEFT_NEARBY, NEARBY_FRAMES = 2.1, 1.7, -0.18, 20
+CONFIDENCE_BIAS, PER_EVIDENCE, PER_FRAME_LEFT_NEARBY, NEARBY_FRAMES = 1.7, 2.0, -0.29, 20
 UNCHECKED = 0.5
 FRAMES_PER_LETTER = 10
 LEAST_UNTRANSCRIBED_FRAMES = 25

@@ -135,8 +135,8 @@ class Perceptron:
         return logits
 
     def log_odds(self, features: Features) -> np.ndarray:
-        """Of the second of two classes. In double precision, rounding cannot tie a row to the rows beside it."""
-        return self._outputs(features.select(self.features).values.astype(float))[:, 0]
+        """Of the second of two classes. The last digits of a matrix product depend on its other rows, so they go."""
+        return self._outputs(features.select(self.features).values.astype(float))[:, 0].round(6)
 
     def _outputs(self, x: np.ndarray) -> np.ndarray:
         x = ((x - self.mean) / self.scale).clip(-8, 8)
