@@ -50,7 +50,7 @@ def test_features_are_kaldis(sentence, tmp_path, monkeypatch, rate, files, pitch
         paths[name] = write(tmp_path / f"{name}.conf", "\n".join(options.split()))
     kind = next(iter(files))
     command = f"compute-{kind}-feats --config={kind}.conf scp:wav.scp ark:-"
-    kaldi = read_archive(command + f" | paste-feats --length-tolerance=7 ark:- 'ark:{pitch} |' ark:-" * bool(pitch))[
+    kaldi = read_archive(command + f" | paste-feats --length-tolerance=5 ark:- 'ark:{pitch} |' ark:-" * bool(pitch))[
         "a"
     ]
     front_end = find_front_end(tmp_path, kaldi.shape[1], Configs(**paths), is_gmm=False)
